@@ -13,7 +13,8 @@ readonly DEBIAN_PACKAGES=(
     build-essential cmake zlib1g-dev libbz2-dev liblzma-dev
     libboost-program-options-dev libboost-system-dev libboost-thread-dev libboost-test-dev
 )
-readonly TORCH_PACKAGES=(pytorch-cpu safetensors numpy)
+# Without a lower bound, the solver trades a recent PyTorch for the newest Python.
+readonly TORCH_PACKAGES=("pytorch-cpu>=2.13" safetensors numpy)
 
 fail() {
     echo "install.sh: $1" >&2
