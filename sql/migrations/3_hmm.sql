@@ -1,0 +1,1 @@
+-- What a content model has learnt.

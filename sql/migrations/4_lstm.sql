@@ -1,0 +1,1 @@
+-- An LSTM's learning curve.

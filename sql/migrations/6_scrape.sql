@@ -1,0 +1,1 @@
+-- What scraping has asked and been told.

@@ -1,0 +1,15 @@
+//! `kashi analyze`.
+
+use anyhow::Result;
+
+use super::Context;
+
+/// analyze
+#[derive(clap::Args)]
+pub struct Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<()> {
+        todo!()
+    }
+}

@@ -1,0 +1,15 @@
+//! `kashi eval`.
+
+use anyhow::Result;
+
+use super::Context;
+
+/// eval
+#[derive(clap::Args)]
+pub struct Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<()> {
+        todo!()
+    }
+}

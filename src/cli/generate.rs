@@ -1,0 +1,15 @@
+//! `kashi generate`.
+
+use anyhow::Result;
+
+use super::Context;
+
+/// generate
+#[derive(clap::Args)]
+pub struct Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<()> {
+        todo!()
+    }
+}

@@ -1,0 +1,15 @@
+//! `kashi rank`.
+
+use anyhow::Result;
+
+use super::Context;
+
+/// rank
+#[derive(clap::Args)]
+pub struct Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> Result<()> {
+        todo!()
+    }
+}

@@ -1,0 +1,8 @@
+//! The `kashi` command.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    kashi::cli::main()
+}

@@ -1,0 +1,1 @@
+//! Cached replies, and the outcome of each request.

@@ -1,0 +1,1 @@
+//! `kashi ngram`.
