@@ -1,8 +1,9 @@
 //! A scratch folder in which tests run the real binary.
 
+use std::io::{Seek, Write};
 use std::path::PathBuf;
+use std::process::{Command, Output};
 
-use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -38,19 +39,23 @@ impl Workdir {
     }
 
     /// The command as a plain process, for tests that kill it or close its pipes.
-    pub fn process(&self, args: &[&str]) -> std::process::Command {
-        let mut process = std::process::Command::new(env!("CARGO_BIN_EXE_kashi"));
+    pub fn process(&self, args: &[&str]) -> Command {
+        let mut process = Command::new(env!("CARGO_BIN_EXE_kashi"));
         process.args(args).current_dir(self.0.path());
         process
     }
 
-    pub fn command(&self, args: &[&str]) -> Command {
-        Command::from_std(self.process(args))
+    /// Runs a command on this input, whatever comes of it.
+    pub fn output(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Output {
+        let mut input = tempfile::tempfile().unwrap();
+        input.write_all(stdin.as_ref()).unwrap();
+        input.rewind().unwrap();
+        self.process(args).stdin(input).output().unwrap()
     }
 
     /// Runs a command that must succeed on this input, and returns its stdout and stderr.
-    pub fn piped(&self, args: &[&str], stdin: impl Into<Vec<u8>>) -> (String, String) {
-        let output = self.command(args).write_stdin(stdin).output().unwrap();
+    pub fn piped(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> (String, String) {
+        let output = self.output(args, stdin);
         let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.success(), "{args:?} failed: {stderr}");
         (String::from_utf8(output.stdout).unwrap(), stderr)
@@ -68,7 +73,7 @@ impl Workdir {
 
     /// Runs a command that must fail without a panic, saying all of these things.
     pub fn fails(&self, args: &[&str], expected: &[&str]) {
-        let output = self.command(args).output().unwrap();
+        let output = self.output(args, "");
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(
             matches!(output.status.code(), Some(1 | 2)),
