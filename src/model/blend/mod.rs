@@ -1,5 +1,7 @@
 //! One model from all the others.
 
+pub mod items;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
