@@ -1,10 +1,15 @@
 //! Writes lyrics with any model.
 
+pub mod draft;
+pub mod meter;
+mod slurs;
+
 use anyhow::Result;
 
 use crate::model::archive::{Archive, Writer};
 use crate::model::{AnyModel, Training};
 use crate::text::Analyser;
+pub use slurs::is_slur;
 
 /// What writing needs to know of the training songs, stored in each model's file.
 pub struct Repertoire {}
