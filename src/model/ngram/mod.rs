@@ -1,69 +1,183 @@
-//! N-gram models.
+//! N-gram models, and the mora conditioning that they share with the content models.
 
-use anyhow::Result;
+mod arpa;
+mod count;
+mod discount;
+mod estimate;
+mod memory;
+pub mod meter;
+mod score;
+mod splits;
+pub(super) mod trie;
+
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::archive::{Archive, Writer};
-use super::{Gap, GapScore, Model, Song, Trained, Training, Vocabulary};
-use crate::text::Lexicon;
+use super::{Trained, Training, Vocabulary};
+pub use discount::Smoothing;
+use memory::Budget;
+pub use memory::Memory;
+pub(super) use score::distinct_candidates;
+pub use score::{line_events, song_events};
+pub use splits::Splits;
+use trie::Level;
+
+pub const HIGHEST_ORDER: u8 = 6;
+/// SRILM leaves out the n-grams of three words or more that it has seen once.
+const GOOD_TURING_PRUNING: [u32; 3] = [0, 0, 1];
 
 /// Flags of `kashi train ngram`, and keys of a recipe's `[[model]]`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[group(id = "ngram")]
 pub struct Settings {
-    pub order: Option<u8>,
+    /// Words in an n-gram, from 1 to 6
+    #[arg(long, value_name = "K", default_value_t = Self::default().order)]
+    pub order: u8,
+    /// How unseen n-grams get their probability
+    #[arg(long, value_enum, default_value_t)]
+    pub smoothing: Smoothing,
+    /// Leave out n-grams seen at most so often: a count for each order from 1, the last holding
+    /// for the rest [default: 0, or 0,0,1 with good-turing]
+    #[arg(long, value_name = "COUNTS", value_delimiter = ',')]
+    pub prune: Vec<u32>,
+    /// The most memory to use, songs and model included, such as 800M or 6G [default: no limit]
+    #[arg(long, value_name = "SIZE")]
+    #[serde(skip_serializing)]
+    pub memory: Option<Memory>,
 }
 
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            order: 3,
+            smoothing: Smoothing::default(),
+            prune: Vec::new(),
+            memory: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Refuses settings that no corpus could be trained with.
+    pub fn check(&self) -> Result<()> {
+        let Self { order, prune, .. } = self;
+        ensure!(
+            (1..=HIGHEST_ORDER).contains(order),
+            "order is {order}, but must be from 1 to {HIGHEST_ORDER}"
+        );
+        ensure!(
+            prune.len() <= usize::from(*order),
+            "prune has {} counts, but order is {order}: give at most one for each order",
+            prune.len()
+        );
+        ensure!(
+            prune.first().is_none_or(|&count| count == 0) && prune.is_sorted(),
+            "prune must start with 0 and never fall, as 0,0,1 does; vocab limits single words"
+        );
+        Ok(())
+    }
+
+    /// For each order, the greatest count that is left out.
+    fn thresholds(&self) -> Vec<u32> {
+        let given = match (&self.prune[..], self.smoothing) {
+            ([], Smoothing::GoodTuring) => &GOOD_TURING_PRUNING,
+            ([], _) => &[0][..],
+            (given, _) => given,
+        };
+        (0..usize::from(self.order))
+            .map(|n| given[n.min(given.len() - 1)])
+            .collect()
+    }
+}
+
+/// A backoff model of lines. Its history starts afresh with each line.
 #[derive(Clone)]
 pub struct Ngram {
     vocabulary: Vocabulary,
+    /// From unigrams up.
+    pub(super) levels: Vec<Level>,
+    splits: Splits,
 }
 
 impl Ngram {
-    pub fn train(_training: Training, _settings: &Settings) -> Result<Trained<Self>> {
-        todo!()
+    pub fn train(training: Training, settings: &Settings) -> Result<Trained<Self>> {
+        settings.check()?;
+        let budget = Budget::new(settings.memory, &training);
+        let text = count::Text {
+            songs: training.train,
+            ids: &training.vocabulary.encode(training.lexicon),
+            vocabulary_size: training.vocabulary.size(),
+        };
+        let (estimated, (splits, unmeasured)) = rayon::join(
+            || {
+                let counts = count::count(text, settings.order.into(), &budget)?;
+                estimate::estimate(counts, settings.smoothing, &settings.thresholds(), &budget)
+            },
+            || Splits::count(training.lexicon, training.train),
+        );
+        let (levels, fallbacks) = estimated?;
+
+        let mut notes = Vec::new();
+        if !fallbacks.is_empty() {
+            let orders: Vec<String> = fallbacks.iter().map(usize::to_string).collect();
+            notes.push(format!(
+                "the songs are too few or too repetitive to estimate the discounts of order {}: \
+                 fixed ones are used",
+                orders.join(", ")
+            ));
+        }
+        if unmeasured > 0 {
+            notes.push(format!(
+                "lines with a word of unknown length, left out of the model of word lengths: {unmeasured}"
+            ));
+        }
+        let model = Self {
+            vocabulary: training.vocabulary.clone(),
+            levels,
+            splits,
+        };
+        Ok(Trained {
+            model,
+            details: Vec::new(),
+            notes,
+        })
     }
 
     /// Saves all but the vocabulary.
-    pub fn save<'a>(&'a self, _file: &mut Writer<'a>) -> Result<()> {
-        todo!()
+    pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        file.json("order", &self.levels.len())?;
+        for (order, level) in (1..).zip(&self.levels) {
+            file.part(&format!("{order}-grams"), |file| level.save(file))?;
+        }
+        file.part("splits", |file| self.splits.save(file))
     }
 
-    pub fn load(_file: &Archive, vocabulary: Vocabulary) -> Result<Self> {
-        Ok(Self { vocabulary })
+    pub fn load(file: &Archive, vocabulary: Vocabulary) -> Result<Self> {
+        let mut levels = Vec::<Level>::new();
+        for order in 1..=file.json::<u8>("order")? {
+            let parents = levels.last().map_or(1, |level| level.words.len());
+            levels.push(Level::load(&file.part(&format!("{order}-grams")), parents)?);
+        }
+        let unigrams = levels.first().map(|level| level.words.len());
+        ensure!(
+            unigrams == Some(vocabulary.size()),
+            "the model's n-grams do not match its vocabulary: train it again"
+        );
+        Ok(Self {
+            vocabulary,
+            levels,
+            splits: Splits::load(&file.part("splits"))?,
+        })
     }
 
-    pub fn write_arpa(&self, _out: &mut dyn std::io::Write) -> Result<()> {
-        todo!()
-    }
-}
-
-impl Model for Ngram {
-    fn vocabulary(&self) -> &Vocabulary {
-        &self.vocabulary
+    /// The model of how phrases are split into word lengths.
+    pub fn splits(&self) -> &Splits {
+        &self.splits
     }
 
-    fn ln_probs(&self, _lexicon: &Lexicon, _songs: &[Song]) -> Vec<Vec<f32>> {
-        todo!()
-    }
-
-    fn score_gaps(&self, _lexicon: &Lexicon, _gaps: &[Gap]) -> Vec<Vec<GapScore>> {
-        todo!()
-    }
-}
-
-impl super::Backoff for Ngram {
-    fn order(&self) -> usize {
-        todo!()
-    }
-    fn ln_prob(&self, _history: &[super::WordId], _word: super::WordId) -> f32 {
-        todo!()
-    }
-    fn successors(
-        &self,
-        _history: &[super::WordId],
-        _seen: &mut dyn FnMut(super::WordId, f32),
-    ) -> f32 {
-        todo!()
+    pub fn write_arpa(&self, out: &mut dyn std::io::Write) -> Result<()> {
+        Ok(arpa::write(self, out)?)
     }
 }
