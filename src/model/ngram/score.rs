@@ -95,6 +95,12 @@ impl Ngram {
         scores
     }
 
+    /// ln of the weight of the words that are not stored after exactly this history.
+    pub fn ln_backoff(&self, history: &[WordId]) -> f32 {
+        let stored = self.levels.get(history.len()).zip(self.node(history));
+        stored.map_or(0.0, |(level, parent)| level.ln_backoffs[parent as usize])
+    }
+
     /// The node of these words, in the level of their number.
     fn node(&self, words: &[WordId]) -> Option<Node> {
         let Some((&first, rest)) = words.split_first() else {

@@ -1,0 +1,280 @@
+//! Expectation-maximisation of a chain's parameters, with seeded restarts.
+//!
+//! The objective is ln P(the bags) plus `prior` times the sum of every parameter's logarithm:
+//! the posterior density under the Dirichlet priors that add `prior` to each count.
+
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::bags::Bags;
+use super::chain::{Chain, Lattice, Parameters};
+use super::lanes::{Lanes, flat, vectorised};
+use super::{Settings, knob};
+use crate::progress::Progress;
+
+/// The most tokens and units that one task counts, times the blocks of its rows.
+const TASK_SIZE: usize = 1 << 16;
+/// Passes that each restart gets before the best is chosen.
+const TRIAL_PASSES: u32 = 20;
+/// EM has converged when a pass gains less than this, in nats a token.
+const TOLERANCE: f64 = 2e-5;
+
+/// Expected counts, in the shapes of a chain's rows.
+struct Expected {
+    ln_prob: f64,
+    start: Vec<Lanes>,
+    end: Vec<Lanes>,
+    /// Still to be multiplied by the transitions' probabilities.
+    moves: Vec<Lanes>,
+    emissions: Vec<Lanes>,
+}
+
+/// One pass's outcome.
+pub struct Pass {
+    /// ln P(the bags), and the objective, under the parameters that the pass started from.
+    pub ln_prob: f64,
+    pub objective: f64,
+    pub parameters: Parameters,
+    /// Each state's expected share of the units.
+    pub shares: Vec<f32>,
+}
+
+/// One E step and one M step.
+pub fn pass(bags: &Bags, parameters: &Parameters, prior: f32) -> Pass {
+    let chain = Chain::from_whole(parameters);
+    let expected = expect(&chain, bags, 0..bags.sequences());
+    let states = chain.states;
+    let smoothed = |counts: &mut Vec<f32>| {
+        let total = counts.iter().sum::<f32>() + prior * counts.len() as f32;
+        counts
+            .iter_mut()
+            .for_each(|count| *count = (*count + prior) / total);
+    };
+    let mut start = chain.row(&expected.start, 0).to_vec();
+    smoothed(&mut start);
+    let (mut transitions, mut end, mut visits) = (Vec::new(), Vec::new(), Vec::new());
+    for state in 0..states {
+        let moves = chain
+            .row(&expected.moves, state)
+            .iter()
+            .zip(chain.row(&chain.onward, state));
+        let mut counts: Vec<f32> = moves.map(|(moves, prob)| moves * prob).collect();
+        counts.push(flat(&expected.end)[state]);
+        visits.push(counts.iter().sum());
+        smoothed(&mut counts);
+        end.extend(counts.pop());
+        transitions.extend(counts);
+    }
+    smoothed(&mut visits);
+
+    let rows = || (0..bags.feature_count).map(|feature| chain.row(&expected.emissions, feature));
+    let mut totals = vec![f64::from(prior) * bags.feature_count as f64; states];
+    for row in rows() {
+        totals
+            .iter_mut()
+            .zip(row)
+            .for_each(|(total, &count)| *total += f64::from(count));
+    }
+    let scales: Vec<f32> = totals.iter().map(|total| total.recip() as f32).collect();
+    let mut ln_emissions = Vec::with_capacity(parameters.ln_emissions.len());
+    for row in rows() {
+        ln_emissions.extend(
+            row.iter()
+                .zip(&scales)
+                .map(|(count, scale)| ((count + prior) * scale).ln()),
+        );
+    }
+
+    let probs = parameters
+        .start
+        .iter()
+        .chain(&parameters.transitions)
+        .chain(&parameters.end);
+    let ln_probs = probs
+        .map(|prob| prob.ln())
+        .chain(parameters.ln_emissions.iter().copied());
+    Pass {
+        ln_prob: expected.ln_prob,
+        objective: expected.ln_prob + f64::from(prior) * ln_probs.map(f64::from).sum::<f64>(),
+        parameters: Parameters {
+            start,
+            transitions,
+            end,
+            ln_emissions,
+        },
+        shares: visits,
+    }
+}
+
+/// Halves the sequences by their number alone, so that sums are taken in one order on any
+/// number of threads, and pairwise, which keeps them precise.
+fn expect(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expected {
+    let units = bags.units(sequences.clone());
+    if sequences.len() == 1 || units.len() + bags.features(units).len() <= TASK_SIZE {
+        return vectorised(
+            #[inline(always)]
+            || expect_serially(chain, bags, sequences),
+        );
+    }
+    let middle = sequences.start + sequences.len() / 2;
+    let (mut sum, other) = rayon::join(
+        || expect(chain, bags, sequences.start..middle),
+        || expect(chain, bags, middle..sequences.end),
+    );
+    sum.ln_prob += other.ln_prob;
+    add(&mut sum.start, &other.start);
+    add(&mut sum.end, &other.end);
+    add(&mut sum.moves, &other.moves);
+    add(&mut sum.emissions, &other.emissions);
+    sum
+}
+
+#[inline(always)]
+fn add(sums: &mut [Lanes], values: &[Lanes]) {
+    for (sum, &value) in sums.iter_mut().zip(values) {
+        *sum += value;
+    }
+}
+
+#[inline(always)]
+fn expect_serially(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expected {
+    let blocks = chain.blocks;
+    let rows = |count: usize| vec![Lanes::ZERO; count * blocks];
+    let (mut start, mut end, mut moves) = (rows(1), rows(1), rows(chain.states));
+    let (mut ln_prob, mut emissions) = (0.0, rows(bags.feature_count));
+    let mut lattice = Lattice::default();
+    for sequence in sequences {
+        let units = bags.units(sequence..sequence + 1);
+        bags.fill(chain, units.clone(), &mut lattice);
+        ln_prob += chain.forward(&mut lattice, true);
+        chain.backward(&mut lattice, true, Some(&mut moves));
+        let beliefs = &lattice.beliefs;
+        add(&mut start, beliefs);
+        add(&mut end, &beliefs[beliefs.len() - blocks..]);
+        for (unit, row) in units.zip(beliefs.chunks_exact(blocks)) {
+            for (block, &belief) in row.iter().enumerate() {
+                for &feature in bags.features(unit..unit + 1) {
+                    emissions[usize::from(feature) * blocks + block] += belief;
+                }
+            }
+        }
+    }
+    Expected {
+        ln_prob,
+        start,
+        end,
+        moves,
+        emissions,
+    }
+}
+
+/// The best restart, run until it converges, with its states sorted by share, greatest first.
+pub fn train(bags: &Bags, songs: &Bags, settings: &Settings, seed: u64) -> Pass {
+    let progress = Progress::new("Learning states, pass", None);
+    let improve = |mut last: Pass, passes: u32| {
+        for _ in 0..passes {
+            let next = pass(bags, &last.parameters, settings.prior);
+            let gain = next.objective - last.objective;
+            last = next;
+            progress.advance(1);
+            if gain <= TOLERANCE * bags.features.len() as f64 {
+                break;
+            }
+        }
+        last
+    };
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let trial_passes = TRIAL_PASSES.min(settings.passes);
+    let trials = (0..settings.restarts).map(|_| {
+        let start = initial(
+            if knob("SONG", 1.0) > 0.0 { songs } else { bags },
+            settings,
+            &mut rng,
+            &progress,
+        );
+        improve(pass(bags, &start, settings.prior), trial_passes - 1)
+    });
+    let best = trials.max_by(|a, b| a.objective.total_cmp(&b.objective));
+    sorted(improve(
+        best.expect("there is a restart"),
+        settings.passes - trial_passes,
+    ))
+}
+
+/// A start from which EM finds topics. From a random one it finds kinds of line, which say
+/// little of their neighbours; so the states first part while they are held to last long.
+fn initial(
+    bags: &Bags,
+    settings: &Settings,
+    rng: &mut Xoshiro256PlusPlus,
+    progress: &Progress,
+) -> Parameters {
+    let states = usize::from(settings.states);
+    let mut counts = vec![settings.prior; bags.feature_count];
+    bags.features
+        .iter()
+        .for_each(|&feature| counts[usize::from(feature)] += 1.0);
+    let total: f32 = counts.iter().sum();
+    let ln_probs = counts
+        .iter()
+        .flat_map(|count| std::iter::repeat_n((count / total).ln(), states));
+    let chain = |leave: f32, ln_emissions: Vec<f32>| {
+        let prob = |at: usize| {
+            leave / states as f32
+                + if at.is_multiple_of(states + 1) {
+                    1.0 - leave
+                } else {
+                    0.0
+                }
+        };
+        Parameters {
+            start: vec![1.0 / states as f32; states],
+            transitions: (0..states * states).map(|at| 0.9 * prob(at)).collect(),
+            end: vec![0.1; states],
+            ln_emissions,
+        }
+    };
+    let noise = knob("NOISE", 0.01);
+    let mut ln_emissions = ln_probs
+        .map(|ln_prob| ln_prob + noise * rng.random_range(-1.0..1.0))
+        .collect();
+    for _ in 0..knob("WARM", 15.0) as u32 {
+        ln_emissions = pass(
+            bags,
+            &chain(knob("LEAVE", 0.001), ln_emissions),
+            settings.prior,
+        )
+        .parameters
+        .ln_emissions;
+        progress.advance(1);
+    }
+    chain(0.3, ln_emissions)
+}
+
+fn sorted(pass: Pass) -> Pass {
+    let mut order: Vec<usize> = (0..pass.shares.len()).collect();
+    order.sort_by(|&a, &b| pass.shares[b].total_cmp(&pass.shares[a]));
+    let columns = |rows: &[f32]| -> Vec<f32> {
+        rows.chunks(order.len())
+            .flat_map(|row| order.iter().map(|&state| row[state]))
+            .collect()
+    };
+    let transitions = columns(&pass.parameters.transitions);
+    let rows: Vec<&[f32]> = transitions.chunks(order.len()).collect();
+    Pass {
+        parameters: Parameters {
+            start: columns(&pass.parameters.start),
+            transitions: order
+                .iter()
+                .flat_map(|&state| rows[state])
+                .copied()
+                .collect(),
+            end: columns(&pass.parameters.end),
+            ln_emissions: columns(&pass.parameters.ln_emissions),
+        },
+        shares: columns(&pass.shares),
+        ..pass
+    }
+}

@@ -1,0 +1,310 @@
+//! Each state's model of lines (Watanabe et al., equation 5).
+//!
+//! A state sees a fraction of the text, so its bigram is its own discounted counts, backing off
+//! to the shared bigram tilted towards the state's words:
+//!
+//! P(w | v, state) = own(v, w, state) + scale(v, state) P(w | v) lift(w, state)
+//!
+//! Above order 2, the shared model's longer n-grams are interpolated with that bigram.
+
+use anyhow::{Result, ensure};
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+
+use super::knob;
+use crate::model::archive::{Archive, Array, Writer};
+use crate::model::ngram::trie::{ABSENT, Node, children};
+use crate::model::ngram::{Ngram, line_events};
+use crate::model::vocabulary::LINE_START;
+use crate::model::{Backoff, Model, Song, Vocabulary, WordId};
+
+/// A state's own part of a bigram's probability.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Own {
+    state: u32,
+    prob: f32,
+}
+
+#[derive(Clone)]
+pub struct Emitters {
+    pub shared: Ngram,
+    states: usize,
+    /// `[word][state]`: how much likelier the word is in the state than in general.
+    lifts: Array<f32>,
+    /// `[previous word][state]`: the backoff weight over the tilted bigram's sum.
+    scales: Array<f32>,
+    /// By the shared model's bigram: where its entries in `own` start.
+    own_starts: Array<u32>,
+    own: Array<Own>,
+}
+
+impl Emitters {
+    /// `paths` holds each song's lines' states. Repeats are not counted: a chorus is one choice of words.
+    pub fn fit(
+        shared: Ngram,
+        states: usize,
+        ids: &[WordId],
+        songs: &[Song],
+        paths: &[Vec<u8>],
+    ) -> Self {
+        let bigrams = &shared.levels[1];
+        let links = bigrams.links();
+        // Each event's bigram above its state, or its word where that bigram is pruned.
+        let lines = songs
+            .par_iter()
+            .zip(paths)
+            .flat_map_iter(|(song, path)| song.lines().zip(path));
+        let mut events: Vec<u64> = lines
+            .filter(|(line, _)| !line.repeated)
+            .flat_map_iter(|(line, &state)| {
+                let before = [LINE_START]
+                    .into_iter()
+                    .chain(line_events(ids, line.tokens));
+                let nodes = before
+                    .zip(line_events(ids, line.tokens))
+                    .map(move |(v, w)| links.find(v, w));
+                nodes
+                    .filter(|&node| node != ABSENT)
+                    .map(move |node| u64::from(node) << 8 | u64::from(state))
+            })
+            .collect();
+        events.par_sort_unstable();
+        let counts = || {
+            let runs = events.chunk_by(|a, b| a == b);
+            runs.map(|run| {
+                (
+                    (run[0] >> 8) as usize,
+                    usize::from(run[0] as u8),
+                    run.len() as f32,
+                )
+            })
+        };
+
+        let mut word_counts = vec![0.0; shared.vocabulary().size() * states];
+        for (node, state, count) in counts() {
+            word_counts[links.words[node] as usize * states + state] += count;
+        }
+        let lifts = lifts(word_counts, &shared.levels[0].ln_probs, states);
+        let mut scales = tilted_sums(&shared, &lifts, states);
+
+        let (discount, strength) = (knob("DISC", 1.0), knob("THETA", 50.0));
+        let (mut own, mut own_starts) = (Vec::<Own>::new(), Vec::new());
+        let mut counts = counts().peekable();
+        for (previous, scales) in (0..).zip(scales.chunks_mut(states)) {
+            let (end, first) = (children(links.starts, previous).end, own.len());
+            let (mut totals, mut kept) = (vec![f64::from(strength); states], vec![0.0; states]);
+            while let Some((node, state, count)) = counts.next_if(|&(node, ..)| node < end) {
+                totals[state] += f64::from(count);
+                if count > discount {
+                    kept[state] += f64::from(count - discount);
+                    own_starts.resize(node + 1, own.len() as u32);
+                    own.push(Own {
+                        state: state as u32,
+                        prob: count - discount,
+                    });
+                }
+            }
+            for own in &mut own[first..] {
+                own.prob /= totals[own.state as usize] as f32;
+            }
+            for (state, scale) in scales.iter_mut().enumerate() {
+                *scale = (1.0 - kept[state] / totals[state]) as f32 / *scale;
+            }
+        }
+        own_starts.resize(links.words.len() + 1, own.len() as u32);
+        Self {
+            shared,
+            states,
+            lifts: lifts.into(),
+            scales: scales.into(),
+            own_starts: own_starts.into(),
+            own: own.into(),
+        }
+    }
+
+    /// Sets `probs` to P(word | history, state), for the states from `first`.
+    pub fn probs(&self, history: &[WordId], word: WordId, first: usize, probs: &mut [f32]) {
+        let lifts = &self.lifts[word as usize * self.states + first..];
+        let Some(&previous) = history.last() else {
+            let prob = self.shared.ln_prob(&[], word).exp();
+            return probs
+                .iter_mut()
+                .zip(lifts)
+                .for_each(|(out, lift)| *out = prob * lift);
+        };
+        let bigrams = &self.shared.levels[1];
+        let (ln_bigram, own) = match bigrams.links().find(previous, word) {
+            ABSENT => (
+                bigrams.ln_backoffs[previous as usize] + self.shared.ln_prob(&[], word),
+                &[][..],
+            ),
+            node => (bigrams.ln_probs[node as usize], self.own_of(node)),
+        };
+        let (bigram, scales) = (
+            ln_bigram.exp(),
+            &self.scales[previous as usize * self.states + first..],
+        );
+        for ((prob, lift), scale) in probs.iter_mut().zip(lifts).zip(scales) {
+            *prob = scale * bigram * lift;
+        }
+        for own in own {
+            if let Some(prob) = probs.get_mut((own.state as usize).wrapping_sub(first)) {
+                *prob += own.prob;
+            }
+        }
+        let longest = history.len().min(self.shared.order() - 1);
+        if longest > 1 {
+            let suffixes = (2..=longest).map(|length| &history[history.len() - length..]);
+            let backoff = suffixes
+                .map(|suffix| self.shared.ln_backoff(suffix))
+                .sum::<f32>()
+                .exp();
+            let longer = (self.shared.ln_prob(history, word).exp() - backoff * bigram).max(0.0);
+            probs
+                .iter_mut()
+                .for_each(|prob| *prob = longer + backoff * *prob);
+        }
+    }
+
+    fn own_of(&self, node: Node) -> &[Own] {
+        &self.own[children(&self.own_starts, node)]
+    }
+
+    /// How much likelier a word is in a state than in general.
+    pub fn lift(&self, word: WordId, state: usize) -> f32 {
+        self.lifts[word as usize * self.states + state]
+    }
+
+    pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
+        file.array("lifts", &self.lifts);
+        file.array("scales", &self.scales);
+        file.array("own_starts", &self.own_starts);
+        file.array("own", &self.own);
+        file.part("shared", |file| self.shared.save(file))
+    }
+
+    pub fn load(file: &Archive, vocabulary: Vocabulary, states: usize) -> Result<Self> {
+        let size = vocabulary.size() * states;
+        let loaded = Self {
+            shared: Ngram::load(&file.part("shared"), vocabulary)?,
+            states,
+            lifts: file.array("lifts")?,
+            scales: file.array("scales")?,
+            own_starts: file.array("own_starts")?,
+            own: file.array("own")?,
+        };
+        let bigrams = loaded
+            .shared
+            .levels
+            .get(1)
+            .map(|level| level.words.len() + 1);
+        let whole = bigrams == Some(loaded.own_starts.len())
+            && [loaded.lifts.len(), loaded.scales.len()] == [size; 2];
+        ensure!(
+            whole,
+            "the model's state bigrams are damaged: train it again"
+        );
+        Ok(loaded)
+    }
+}
+
+/// Turns `[word][state]` counts into lifts, under which each state's unigrams sum to one.
+fn lifts(mut counts: Vec<f32>, ln_unigrams: &[f32], states: usize) -> Vec<f32> {
+    let column_sums = |values: &[f32], weight: &dyn Fn(usize) -> f64| {
+        let mut sums = vec![0.0; states];
+        for (word, row) in values.chunks(states).enumerate() {
+            let weight = weight(word);
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, &value)| *sum += weight * f64::from(value));
+        }
+        sums
+    };
+    let totals = column_sums(&counts, &|_| 1.0);
+    let total: f64 = totals.iter().sum();
+    let (damping, power) = (knob("DAMP", 2.0), knob("POWER", 1.0));
+    for row in counts.chunks_mut(states) {
+        let share = f64::from(row.iter().sum::<f32>()) / total.max(1.0);
+        for (count, state_total) in row.iter_mut().zip(&totals) {
+            *count = ((*count + damping) / ((share * state_total) as f32 + damping)).powf(power);
+        }
+    }
+    let sums = column_sums(&counts, &|word| ln_unigrams[word].exp().into());
+    for row in counts.chunks_mut(states) {
+        row.iter_mut()
+            .zip(&sums)
+            .for_each(|(lift, &sum)| *lift /= sum as f32);
+    }
+    counts
+}
+
+/// `[previous word][state]`: the sum over all words of P(word | previous) lift(word, state).
+fn tilted_sums(shared: &Ngram, lifts: &[f32], states: usize) -> Vec<f32> {
+    let mut tilted = vec![0.0; lifts.len()];
+    tilted
+        .par_chunks_mut(states)
+        .enumerate()
+        .for_each(|(previous, row)| {
+            let history = [previous as WordId];
+            let backoff = shared.ln_backoff(&history).exp();
+            let mut sums = vec![f64::from(backoff); states];
+            shared.successors(&history, &mut |word, prob| {
+                let surplus = prob - backoff * shared.ln_prob(&[], word).exp();
+                for (sum, lift) in sums.iter_mut().zip(&lifts[word as usize * states..]) {
+                    *sum += f64::from(surplus * lift);
+                }
+            });
+            row.iter_mut()
+                .zip(sums)
+                .for_each(|(out, sum)| *out = sum as f32);
+        });
+    tilted
+}
+
+/// One state's model.
+pub struct StateModel<'a> {
+    pub emitters: &'a Emitters,
+    pub state: usize,
+}
+
+impl StateModel<'_> {
+    fn prob(&self, history: &[WordId], word: WordId) -> f32 {
+        let mut prob = [0.0];
+        self.emitters.probs(history, word, self.state, &mut prob);
+        prob[0]
+    }
+}
+
+impl Backoff for StateModel<'_> {
+    fn order(&self) -> usize {
+        self.emitters.shared.order()
+    }
+
+    fn ln_prob(&self, history: &[WordId], word: WordId) -> f32 {
+        self.prob(history, word).ln()
+    }
+
+    fn successors(&self, history: &[WordId], seen: &mut dyn FnMut(WordId, f32)) -> f32 {
+        let Self { emitters, state } = *self;
+        let shared = &emitters.shared;
+        let &[previous] = history else {
+            return shared.successors(history, &mut |word, _| seen(word, self.prob(history, word)));
+        };
+        // The same as `prob`, without finding each bigram again.
+        let scale = emitters.scales[previous as usize * emitters.states + state];
+        let mut node = shared.levels[1].starts[previous as usize];
+        let backoff = shared.successors(history, &mut |word, prob| {
+            let own = emitters
+                .own_of(node)
+                .iter()
+                .find(|own| own.state as usize == state);
+            seen(
+                word,
+                scale * prob * emitters.lift(word, state) + own.map_or(0.0, |own| own.prob),
+            );
+            node += 1;
+        });
+        scale * backoff
+    }
+}
