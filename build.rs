@@ -1,43 +1,61 @@
 //! Compiles the two packed dictionaries, so that the build needs no network, and digests the
-//! analyser's code, so that stored songs are analysed again exactly when it changes.
+//! analyser's code and tables, so that stored songs are analysed again exactly when they change.
 
-use std::error::Error;
-use std::fs::{self, File};
+#[path = "build/cmudict.rs"]
+mod cmudict;
+#[path = "build/ipadic.rs"]
+mod ipadic;
+#[path = "src/text/english/layout.rs"]
+mod layout;
+#[path = "build/spelling_tree.rs"]
+mod spelling_tree;
+
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use liblzma::read::XzDecoder;
-use lindera_dictionary::builder::DictionaryBuilder;
-use lindera_dictionary::dictionary::metadata::Metadata;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const IPADIC: &str = "corpora/dictionaries/ipadic.tar.xz";
-const CMUDICT: &str = "corpora/dictionaries/cmudict.dict.xz";
-
-const ANALYSER: &str = "src/text";
-
-fn main() -> Result<(), Box<dyn Error>> {
-    let mut digest = DefaultHasher::new();
-    hash_files(Path::new(IPADIC), &mut digest)?;
-    hash_files(Path::new(CMUDICT), &mut digest)?;
+fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    let built = out.join(format!("built-{:x}", digest.finish()));
-    if !built.exists() {
-        build_ipadic(&out)?;
-        let mut cmudict = XzDecoder::new(File::open(CMUDICT)?);
-        std::io::copy(&mut cmudict, &mut File::create(out.join("cmudict.dict"))?)?;
-        File::create(built)?;
-    }
-    hash_files(Path::new(ANALYSER), &mut digest)?;
+    let japanese = build_if_stale(&out, "ipadic", ipadic::INPUTS, ipadic::build)?;
+    let english = build_if_stale(&out, "cmudict", cmudict::INPUTS, cmudict::build)?;
+    let analyser = digest(&["src/text", "corpora/readings"])?;
 
-    for embedded in [ANALYSER, "corpora", "sql"] {
+    for embedded in ["src/text", "corpora", "sql"] {
         println!("cargo::rerun-if-changed={embedded}");
     }
     println!(
         "cargo::rustc-env=KASHI_ANALYSER_DIGEST={:x}",
-        digest.finish()
+        japanese ^ english ^ analyser
     );
     println!("cargo::rustc-env=LINDERA_WORK_DIR={}", out.display());
     Ok(())
+}
+
+/// Runs a step unless it last ran on the same inputs, and returns their digest.
+fn build_if_stale(
+    out: &Path,
+    name: &str,
+    inputs: &[&str],
+    build: fn(&Path) -> Result<()>,
+) -> Result<u64> {
+    let digest = digest(inputs)?;
+    let stamp = out.join(format!("{name}.stamp"));
+    if fs::read(&stamp).ok() != Some(digest.to_le_bytes().into()) {
+        fs::write(&stamp, "")?;
+        build(out)?;
+        fs::write(&stamp, digest.to_le_bytes())?;
+    }
+    Ok(digest)
+}
+
+fn digest(paths: &[&str]) -> Result<u64> {
+    let mut digest = DefaultHasher::new();
+    for path in paths {
+        hash_files(Path::new(path), &mut digest)?;
+    }
+    Ok(digest.finish())
 }
 
 fn hash_files(path: &Path, digest: &mut DefaultHasher) -> std::io::Result<()> {
@@ -51,14 +69,8 @@ fn hash_files(path: &Path, digest: &mut DefaultHasher) -> std::io::Result<()> {
     paths.iter().try_for_each(|path| hash_files(path, digest))
 }
 
-fn build_ipadic(out: &Path) -> Result<(), Box<dyn Error>> {
-    let tables = out.join("ipadic-tables");
-    tar::Archive::new(XzDecoder::new(File::open(IPADIC)?)).unpack(&tables)?;
-    let metadata = Metadata {
-        name: "ipadic".into(),
-        flexible_csv: true,
-        ..Metadata::default()
-    };
-    DictionaryBuilder::new(metadata).build_dictionary(&tables, &out.join("ipadic"))?;
-    Ok(fs::remove_dir_all(tables)?)
+/// The lines of a table, without its comments.
+fn rows(table: &str) -> impl Iterator<Item = &str> {
+    let lines = table.lines();
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

@@ -1,14 +1,37 @@
 //! From raw text to lines, words and moras. Pure functions: no I/O.
 
 pub mod clean;
+pub mod english;
+mod japanese;
+mod label;
+mod language;
+mod normalise;
+mod overrides;
+mod script;
+mod sheet;
+mod spaced;
+mod spell;
 mod word;
+mod worker;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
+pub use japanese::kana::{count_moras, vowels as kana_vowels};
+pub use label::is_chorus_label;
+pub use normalise::normalise;
+pub use overrides::parse_overrides;
+pub use spell::{spell, spell_reading, spell_without_ruby, spell_words};
 pub use word::{Lexicon, ReadingSource, Token, Word, phrases};
+pub use worker::Worker;
+
+/// A song with a longer line is excluded. It leaves room for a whole song on one line.
+pub const MAX_LINE_BYTES: usize = 100_000;
+/// A longer word in Latin letters gets no reading.
+const MAX_WORD_BYTES: usize = 100;
 
 /// A language, by its BCP 47 code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -21,6 +44,15 @@ pub enum Language {
 }
 
 impl Language {
+    /// For a line without its song: Japanese if it has kana or kanji, else English.
+    pub fn of_line(text: &str) -> Self {
+        let letters = script::Letters::count(text);
+        match letters.kana + letters.kanji {
+            0 => Self::English,
+            _ => Self::Japanese,
+        }
+    }
+
     pub fn code(&self) -> &str {
         match self {
             Self::Japanese => "ja",
@@ -97,11 +129,17 @@ pub struct Lyrics {
 /// The dictionaries and settings: immutable, and shared between threads.
 pub struct Analyser {
     settings: Settings,
+    dictionary: japanese::Dictionary,
+    overrides: overrides::Overrides,
 }
 
 impl Analyser {
     pub fn new(settings: Settings) -> Result<Self> {
-        Ok(Self { settings })
+        Ok(Self {
+            dictionary: japanese::Dictionary::open(settings.dictionary.as_deref())?,
+            overrides: overrides::Overrides::new(&settings.overrides)?,
+            settings,
+        })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -110,53 +148,52 @@ impl Analyser {
 
     /// Changes whenever the same text would be analysed differently.
     pub fn fingerprint(&self) -> u64 {
-        todo!()
+        let Settings {
+            profile, overrides, ..
+        } = &self.settings;
+        let (code, dictionary) = (env!("KASHI_ANALYSER_DIGEST"), self.dictionary.digest);
+        xxh3_64(format!("{code} {dictionary} {profile:?} {overrides:?}").as_bytes())
     }
 
     pub fn worker(&self) -> Worker<'_> {
-        Worker {
-            _analyser: self,
-            lexicon: Lexicon::default(),
-        }
-    }
-}
-
-/// One thread's buffers, caches and lexicon.
-pub struct Worker<'a> {
-    _analyser: &'a Analyser,
-    lexicon: Lexicon,
-}
-
-impl Worker<'_> {
-    /// Cleans and analyses a whole song, detecting its language unless it is given.
-    pub fn song(&mut self, _raw: &str, _language: Option<&Language>) -> Lyrics {
-        todo!()
-    }
-
-    /// Analyses one line, as [`Self::song`] would in a song of that language.
-    pub fn line(&mut self, _text: &str, _language: &Language) -> Line {
-        todo!()
-    }
-
-    pub fn lexicon(&self) -> &Lexicon {
-        &self.lexicon
+        Worker::new(self)
     }
 }
 
 /// Whether a spelling is a function word, left out of lists of top words.
-pub fn is_stop_word(_language: &Language, _surface: &str) -> bool {
-    todo!()
+pub fn is_stop_word(language: &Language, surface: &str) -> bool {
+    match language {
+        Language::Japanese => japanese::is_stop_word(surface) || english::is_stop_word(surface),
+        Language::English => english::is_stop_word(surface),
+        Language::Other(_) => false,
+    }
 }
 
 /// What two lines must share to rhyme, given the words of one; `None` if unknown.
+///
+/// In Japanese it is the vowels of the last two moras; in English, the phonemes from the last
+/// stressed vowel on.
 pub fn rhyme_key<'a>(
-    _language: &Language,
-    _line: impl DoubleEndedIterator<Item = &'a Word>,
+    language: &Language,
+    mut line: impl DoubleEndedIterator<Item = &'a Word>,
 ) -> Option<String> {
-    todo!()
+    const MORAS: usize = 2;
+    if *language != Language::Japanese {
+        return english::phonemes::rhyme(line.next_back()?.reading.as_ref()?);
+    }
+    let mut key = String::new();
+    while let Some(word) = line.next_back().filter(|_| key.len() < MORAS) {
+        let vowels = word.vowels.as_ref()?;
+        key.insert_str(
+            0,
+            vowels.get(vowels.len().saturating_sub(MORAS - key.len())..)?,
+        );
+    }
+    (!key.is_empty()).then_some(key)
 }
 
-/// Whether a stanza's label names a chorus, hook, refrain or サビ.
-pub fn is_chorus_label(_label: &str) -> bool {
-    todo!()
+/// The lines of an embedded table, without its comments.
+fn rows(table: &str) -> impl Iterator<Item = &str> {
+    let lines = table.lines();
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

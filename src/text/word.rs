@@ -29,7 +29,8 @@ pub enum ReadingSource {
 pub struct Word {
     /// The normalised spelling, in lower case.
     pub surface: String,
-    /// Katakana in Japanese; ARPAbet with stress digits in English.
+    /// Katakana in Japanese; ARPAbet with stress digits in English, and in square brackets for
+    /// an English word in a Japanese line.
     pub reading: Option<String>,
     pub reading_source: ReadingSource,
     pub pos: Option<String>,
@@ -42,6 +43,17 @@ pub struct Word {
     pub binds_left: bool,
     /// It needs a word after, so it cannot close a phrase (a prefix, a bare stem, "the").
     pub binds_right: bool,
+}
+
+impl Word {
+    /// A word of which only the spelling is known.
+    pub fn unread(surface: &str) -> Self {
+        Self {
+            surface: surface.into(),
+            lemma: surface.into(),
+            ..Self::default()
+        }
+    }
 }
 
 /// An occurrence of a word: its place in a [`Lexicon`] and the boundaries that follow it.

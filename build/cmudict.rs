@@ -1,0 +1,49 @@
+//! Indexes CMUdict, with our additions, so that the analyser can use it without parsing it.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use liblzma::read::XzDecoder;
+
+use crate::{Result, layout, rows, spelling_tree};
+
+const PACKED: &str = "corpora/dictionaries/cmudict.dict.xz";
+const ADDITIONS: &str = "corpora/readings/english.txt";
+pub const INPUTS: &[&str] = &[
+    PACKED,
+    ADDITIONS,
+    "build/cmudict.rs",
+    "build/spelling_tree.rs",
+    "src/text/english/layout.rs",
+];
+
+pub fn build(out: &Path) -> Result<()> {
+    let cmudict = std::io::read_to_string(XzDecoder::new(File::open(PACKED)?))?;
+    let additions = fs::read_to_string(ADDITIONS)?;
+    let cmudict: Vec<_> = entries(&cmudict).collect();
+
+    // A search stops at its first match, so additions go in first. Offset 0 marks a free slot.
+    let mut text = String::from("\n");
+    let mut slots = vec![[0; 4]; layout::SLOTS];
+    for (spelling, phonemes) in entries(&additions).chain(cmudict.iter().copied()) {
+        let mut slot = layout::hash(spelling) % layout::SLOTS;
+        while slots[slot] != [0; 4] {
+            slot = (slot + 1) % layout::SLOTS;
+        }
+        slots[slot] = (text.len() as u32).to_le_bytes();
+        text.extend([spelling, " ", phonemes, "\n"]);
+    }
+    fs::write(out.join("english.txt"), text)?;
+    fs::write(out.join("english.index"), slots.as_flattened())?;
+
+    let (sounds, tree) = spelling_tree::learn(&cmudict);
+    fs::write(out.join("english.sounds"), sounds.join("\n"))?;
+    Ok(fs::write(out.join("english.tree"), tree.as_flattened())?)
+}
+
+/// Each spelling with its first pronunciation; CMUdict numbers the others, as in `read(2)`.
+fn entries(table: &str) -> impl Iterator<Item = (&str, &str)> {
+    rows(table)
+        .filter_map(|row| row.split('#').next()?.trim_end().split_once(' '))
+        .filter(|(spelling, _)| !spelling.ends_with(')'))
+}

@@ -1,0 +1,34 @@
+//! English words: their sounds, syllables and lemmas.
+
+mod dictionary;
+mod grammar;
+mod layout;
+mod numbers;
+pub mod phonemes;
+mod pronounce;
+
+pub use dictionary::{guess, held_out, look_up};
+pub use grammar::is_stop_word;
+pub(super) use pronounce::{pronounce, uncensored};
+
+use super::overrides::Overrides;
+use super::{ReadingSource, Word};
+
+/// All that is known of a lower-case spelling.
+pub(super) fn word(surface: &str, overrides: &Overrides) -> Word {
+    let given = overrides.english(surface);
+    let given = given.map(|reading| (reading.to_owned(), ReadingSource::Override));
+    let (reading, source) = given.or_else(|| pronounce(surface)).unzip();
+    let reading_of = reading.as_deref();
+    Word {
+        surface: surface.into(),
+        reading_source: source.unwrap_or_default(),
+        pos: None,
+        lemma: grammar::lemma(surface),
+        moras: reading_of.and_then(|it| phonemes::syllables(it).try_into().ok()),
+        vowels: reading_of.map(phonemes::vowels),
+        reading,
+        binds_left: false,
+        binds_right: grammar::binds_right(surface),
+    }
+}

@@ -1,0 +1,254 @@
+//! The phonemes of any spelling: from the dictionary, else by rule from a word that it holds,
+//! else guessed from the letters.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use super::dictionary::{guess, look_up};
+use super::numbers;
+use super::phonemes::syllables;
+use crate::text::{MAX_WORD_BYTES, ReadingSource};
+
+/// Words that get starred out, commonest first.
+const CENSORED: &str = "fuck shit bitch nigga niggas ass damn dick fucking fuckin' fuckin fucked \
+    fucker fuckers fucks bitches pussy hell hoe hoes cock cunt whore slut piss shitty bullshit \
+    asshole goddamn motherfucker motherfuckers motherfucking motherfuckin' motherfuckin";
+
+pub fn pronounce(spelling: &str) -> Option<(String, ReadingSource)> {
+    if spelling.len() > MAX_WORD_BYTES {
+        return None;
+    }
+    if let Some(phonemes) = look_up(spelling) {
+        return Some((phonemes.into(), ReadingSource::Dictionary));
+    }
+    let by_rule = |phonemes| (phonemes, ReadingSource::Rule);
+    if !spelling.is_ascii() {
+        return accented(spelling);
+    }
+    if spelling.contains('*') {
+        return Some(by_rule(pronounce(uncensored(spelling)?)?.0));
+    }
+    if spelling.contains(['-', '&']) {
+        return joined(spelling.replace('&', "-and-").split('-').map(part));
+    }
+    if spelling.contains(|c: char| c.is_ascii_digit()) {
+        return with_digits(spelling);
+    }
+    if spelling.contains('$') {
+        return Some(by_rule(pronounce(&spelling.replace('$', "s"))?.0));
+    }
+    if spelling.contains('.') {
+        return letter_by_letter(spelling).map(by_rule);
+    }
+    if let Some(phonemes) = derived(spelling, 2).or_else(|| elided(spelling)) {
+        return Some(by_rule(phonemes));
+    }
+    let letters = squeezed(&spelling.replace('\'', ""), 2);
+    let guessed = Some(guess(&letters)).filter(|phonemes| syllables(phonemes) > 0);
+    let guessed = guessed.filter(|_| letters.contains(['a', 'e', 'i', 'o', 'u', 'y']));
+    let phonemes = guessed.or_else(|| match letters.strip_suffix('s') {
+        Some(initials) if initials.len() > 1 => letter_by_letter(initials).map(with_s),
+        _ => letter_by_letter(&letters),
+    })?;
+    Some((phonemes, ReadingSource::Guess))
+}
+
+/// The word that stars hide, if it is one that we know.
+pub fn uncensored(spelling: &str) -> Option<&'static str> {
+    let (head, _) = spelling.split_once('*')?;
+    let (_, tail) = spelling.rsplit_once('*')?;
+    let words = || CENSORED.split(' ');
+    let fits = |word: &&str| {
+        let mut pairs = word.bytes().zip(spelling.bytes());
+        word.len() == spelling.len() && pairs.all(|(ours, theirs)| theirs == ours || theirs == b'*')
+    };
+    let framed = |word: &&str| {
+        let framed = word.starts_with(head) && word.ends_with(tail);
+        framed && !head.is_empty() && !tail.is_empty()
+    };
+    let has_letters = spelling.bytes().any(|byte| byte != b'*');
+    let found = words().find(fits).or_else(|| words().find(framed));
+    found.filter(|_| has_letters)
+}
+
+fn part(spelling: &str) -> Option<(String, ReadingSource)> {
+    match spelling {
+        "" => Some((String::new(), ReadingSource::Rule)),
+        _ => pronounce(spelling),
+    }
+}
+
+fn joined(
+    parts: impl Iterator<Item = Option<(String, ReadingSource)>>,
+) -> Option<(String, ReadingSource)> {
+    let parts: Vec<_> = parts.collect::<Option<_>>()?;
+    let source = match parts.iter().any(|part| part.1 == ReadingSource::Guess) {
+        true => ReadingSource::Guess,
+        false => ReadingSource::Rule,
+    };
+    let phonemes = parts.iter().flat_map(|part| part.0.split_whitespace());
+    Some((phonemes.collect::<Vec<_>>().join(" "), source))
+}
+
+fn accented(spelling: &str) -> Option<(String, ReadingSource)> {
+    let bare: String = spelling.nfd().filter(|&c| !is_combining_mark(c)).collect();
+    if !bare.is_ascii() {
+        return None;
+    }
+    let (phonemes, source) = pronounce(&bare)?;
+    // The accent of blessèd or olé says that the last e is sounded.
+    let is_silent = phonemes.ends_with(|c: char| !c.is_ascii_digit());
+    let sounded = phonemes.ends_with("0 D");
+    Some(match spelling {
+        _ if spelling.ends_with('é') && is_silent => (phonemes + " EY1", ReadingSource::Rule),
+        _ if (spelling.ends_with("èd") || spelling.ends_with("éd")) && !sounded => {
+            let stem = phonemes.trim_end_matches(['D', 'T']);
+            (format!("{stem}IH0 D"), ReadingSource::Rule)
+        }
+        _ => (phonemes, source),
+    })
+}
+
+/// 24, $5, 1st, 90s, 50%, 2night.
+fn with_digits(spelling: &str) -> Option<(String, ReadingSource)> {
+    let in_numeral = |c: char| c.is_ascii_digit() || c == ',' || c == '.';
+    let start = spelling.find(|c: char| c.is_ascii_digit())?;
+    let (before, rest) = spelling.split_at(start);
+    let (numeral, after) = rest.split_at(rest.find(|c| !in_numeral(c)).unwrap_or(rest.len()));
+    let mut words: Vec<String> = Vec::new();
+    words.extend((before != "$").then(|| before.trim_matches('\'').into()));
+    words.extend(numbers::spell_out(numeral).into_iter().map(String::from));
+    match after {
+        "st" | "nd" | "rd" | "th" => *words.last_mut()? = numbers::ordinal(words.last()?),
+        "s" | "'s" => words.last_mut()?.push_str("'s"),
+        "%" => words.push("percent".into()),
+        "mm" => words.push("millimeter".into()),
+        "am" => words.push("a.m".into()),
+        _ => words.push(after.trim_matches('\'').into()),
+    }
+    words.extend((before == "$").then(|| if numeral == "1" { "dollar" } else { "dollars" }.into()));
+    joined(words.iter().map(|word| part(word)))
+}
+
+fn letter_by_letter(spelling: &str) -> Option<String> {
+    let letters = spelling.chars().filter(char::is_ascii_lowercase);
+    let names = letters.map(|letter| look_up(&format!("{letter}.")));
+    let names: Vec<_> = names.collect::<Option<_>>()?;
+    (!names.is_empty()).then(|| names.join(" "))
+}
+
+/// The spelling with no letter more than `most` times in a row.
+fn squeezed(spelling: &str, most: usize) -> String {
+    let runs = spelling.as_bytes().chunk_by(|a, b| a == b);
+    let kept = runs.flat_map(|run| if run.len() > 2 { &run[..most] } else { run });
+    kept.map(|&byte| char::from(byte)).collect()
+}
+
+fn last_phoneme(phonemes: &str) -> &str {
+    phonemes.rsplit(' ').next().unwrap_or(phonemes)
+}
+
+fn with_s(stem: String) -> String {
+    match last_phoneme(&stem) {
+        "S" | "Z" | "SH" | "ZH" | "CH" | "JH" => stem + " IH0 Z",
+        "P" | "T" | "K" | "F" | "TH" => stem + " S",
+        _ => stem + " Z",
+    }
+}
+
+fn with_ed(stem: String) -> String {
+    match last_phoneme(&stem) {
+        "T" | "D" => stem + " IH0 D",
+        "P" | "K" | "F" | "TH" | "S" | "SH" | "CH" => stem + " T",
+        _ => stem + " D",
+    }
+}
+
+/// The spellings that a stem may have had before an ending that starts with a vowel.
+pub fn stems(stem: &str) -> impl Iterator<Item = String> {
+    let doubled = matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii());
+    let undoubled = doubled.then(|| stem[..stem.len() - 1].to_owned());
+    let with_y = stem.strip_suffix('i').map(|stem| format!("{stem}y"));
+    let plain = [format!("{stem}e"), stem.to_owned()];
+    // "Planned" is from plan, but "called" is from call.
+    let keeps_both = ["ll", "ss", "ff", "zz", "dd"]
+        .iter()
+        .any(|it| stem.ends_with(it));
+    let (early, late) = if keeps_both {
+        (None, undoubled)
+    } else {
+        (undoubled, None)
+    };
+    let plain = plain.into_iter().skip(usize::from(doubled));
+    with_y.into_iter().chain(early).chain(plain).chain(late)
+}
+
+/// A dictionary word, drawn out or with up to `depth` endings.
+fn derived(spelling: &str, depth: u8) -> Option<String> {
+    if let Some(phonemes) = look_up(spelling) {
+        return Some(phonemes.into());
+    }
+    let depth = depth.checked_sub(1)?;
+    let without = |ending: &str| spelling.strip_suffix(ending).filter(|stem| stem.len() > 2);
+    let whole = |ending| derived(without(ending)?, depth);
+    let stem = |ending| stems(without(ending)?).find_map(|stem| look_up(&stem).map(String::from));
+    let clitic = |ending| derived(spelling.strip_suffix(ending)?, depth);
+
+    let dropped_g = || {
+        let start = spelling
+            .strip_suffix("in'")
+            .or(spelling.strip_suffix("in"))?;
+        let full = derived(&format!("{start}ing"), 1)?;
+        Some(full.strip_suffix('G')?.to_owned())
+    };
+    let dropped_r = || {
+        let start = without("a").or(without("ah"))?;
+        Some(format!(
+            "{}AH0",
+            look_up(&format!("{start}er"))?.strip_suffix("ER0")?
+        ))
+    };
+    let drawn_out = || {
+        let is_drawn_out = squeezed(spelling, 2) != spelling;
+        let mut shorter = [2, 1].into_iter().filter(|_| is_drawn_out);
+        shorter.find_map(|most| derived(&squeezed(spelling, most), depth))
+    };
+    dropped_g()
+        .or_else(|| clitic("'s").map(with_s))
+        .or_else(|| clitic("'").or_else(|| derived(spelling.strip_prefix('\'')?, depth)))
+        .or_else(|| whole("s").or_else(|| whole("z")).map(with_s))
+        .or_else(|| stem("es").map(with_s))
+        .or_else(|| stem("ed").or_else(|| stem("'d")).map(with_ed))
+        .or_else(|| Some(stem("ing")? + " IH0 NG"))
+        .or_else(|| Some(stem("eth")? + " IH0 TH"))
+        .or_else(|| Some(stem("est")? + " IH0 S T"))
+        .or_else(|| Some(stem("'st")? + " S T"))
+        .or_else(|| Some(clitic("'ll")? + " AH0 L"))
+        .or_else(|| Some(clitic("'ve")? + " AH0 V"))
+        .or_else(|| Some(clitic("'re")? + " ER0"))
+        .or_else(dropped_r)
+        .or_else(drawn_out)
+}
+
+/// Heav'n, pow'r, wand'ring: the apostrophe stands for a syllable that the meter drops.
+fn elided(spelling: &str) -> Option<String> {
+    let (before, after) = spelling.split_once('\'')?;
+    let mut spellings = "eoiuav"
+        .chars()
+        .map(|lost| format!("{before}{lost}{after}"));
+    let full = spellings.find_map(|spelling| derived(&spelling, 1))?;
+    if syllables(&full) <= syllables(&guess(&format!("{before}{after}"))) {
+        return Some(full);
+    }
+    let mut phonemes: Vec<&str> = full.split(' ').collect();
+    let stressed = phonemes.iter().position(|it| it.ends_with('1'))?;
+    let weak = stressed
+        + phonemes[stressed..]
+            .iter()
+            .position(|it| it.ends_with('0'))?;
+    match phonemes[weak] {
+        "ER0" => phonemes[weak] = "R",
+        _ => drop(phonemes.remove(weak)),
+    }
+    Some(phonemes.join(" "))
+}

@@ -1,0 +1,129 @@
+//! The word that a stretch of a phrase makes, once its reading is found.
+
+use super::dictionary::Dictionary;
+use super::grammar::Grammar;
+use super::kana;
+use super::shadow::is_drawn_out;
+use crate::text::english::{self, phonemes};
+use crate::text::overrides::Overrides;
+use crate::text::script::is_kana;
+use crate::text::{ReadingSource, Word};
+
+pub struct Reading {
+    pub kana: String,
+    /// As it is said, where the dictionary tells: long vowels are marked ー.
+    pub sound: Option<String>,
+    pub source: ReadingSource,
+}
+
+impl Reading {
+    pub fn new(kana: String, source: ReadingSource) -> Self {
+        Self {
+            kana,
+            sound: None,
+            source,
+        }
+    }
+
+    /// Puts back the drawn-out vowels that the dictionary was not shown.
+    pub fn draw_out(&mut self, surface: &str, respelt: &str) {
+        let marks = |text: &str| text.matches(is_drawn_out).count();
+        let mut missing = marks(surface).saturating_sub(marks(respelt));
+        let mut kana: Vec<char> = self.kana.chars().collect();
+        for (from_end, c) in surface.chars().rev().enumerate() {
+            if is_drawn_out(c) && missing > 0 {
+                kana.insert(
+                    kana.len().saturating_sub(from_end).max(1).min(kana.len()),
+                    'ー',
+                );
+                missing -= 1;
+                (self.sound, self.kana) = (None, kana.iter().collect());
+            }
+        }
+    }
+}
+
+/// Reads a spelling that is no entry: kana as they stand, the rest by its longest known parts.
+pub fn piece_together(spelling: &str, dictionary: &Dictionary) -> Option<Reading> {
+    let mut reading = Reading::new(String::new(), ReadingSource::Rule);
+    let (mut rest, mut last) = (spelling, String::new());
+    while let Some(first) = rest.chars().next() {
+        let mut length = first.len_utf8();
+        if is_kana(first) {
+            last = kana::to_katakana(first).into();
+        } else if first != '々' || last.is_empty() {
+            let mut ends = rest
+                .char_indices()
+                .take(4)
+                .map(|(at, c)| at + c.len_utf8())
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev();
+            let known = ends.find_map(|end| Some((end, dictionary.readings(&rest[..end]).next()?)));
+            (length, last) = known.map(|(end, kana)| (end, kana.to_owned()))?;
+            reading.source = ReadingSource::Guess;
+        }
+        reading.kana += &last;
+        rest = &rest[length..];
+    }
+    Some(reading)
+}
+
+pub fn word(
+    surface: &str,
+    reading: Option<Reading>,
+    pos: &str,
+    lemma: Option<&str>,
+    grammar: [Grammar; 2],
+) -> Word {
+    let surface = surface.to_lowercase();
+    let vowels = reading.as_ref().map(|reading| {
+        let spelt = kana::vowels(&reading.kana);
+        let said = reading.sound.as_deref().map(kana::vowels);
+        match said.filter(|said| said.len() == spelt.len()) {
+            Some(said) => said,
+            None => lengthened(&reading.kana),
+        }
+    });
+    Word {
+        lemma: lemma.map_or_else(|| surface.clone(), String::from),
+        surface,
+        reading_source: reading
+            .as_ref()
+            .map_or(ReadingSource::Unknown, |it| it.source),
+        reading: reading.map(|reading| reading.kana),
+        pos: Some(pos.into()),
+        moras: vowels
+            .as_ref()
+            .and_then(|vowels| vowels.len().try_into().ok()),
+        vowels,
+        binds_left: grammar[0].binds_left(),
+        binds_right: grammar[1].binds_right(),
+    }
+}
+
+/// The vowels of a reading in which ウ after o is taken for a long o.
+fn lengthened(reading: &str) -> String {
+    let mut before = ' ';
+    let said = reading.chars().map(|c| {
+        let is_long = c == 'ウ' && kana::vowels(before.encode_utf8(&mut [0; 4])) == "o";
+        before = c;
+        if is_long { 'ー' } else { c }
+    });
+    kana::vowels(&said.collect::<String>())
+}
+
+/// An English word in a Japanese line. Brackets set its phonemes apart from the kana around.
+pub fn english_word(surface: &str, overrides: &Overrides) -> Word {
+    let word = english::word(surface, overrides);
+    Word {
+        reading: word.reading.as_ref().map(|reading| format!("[{reading}]")),
+        reading_source: match word.reading_source {
+            kept @ (ReadingSource::Unknown | ReadingSource::Override) => kept,
+            _ => ReadingSource::English,
+        },
+        vowels: word.reading.as_deref().map(phonemes::japanese_vowels),
+        pos: Some("英単語".into()),
+        ..word
+    }
+}
