@@ -30,7 +30,7 @@ create table song (
     excluded text,
     -- Of the raw song with its corrections, and of the analyser: is there anything to do?
     input_hash integer not null,
-    -- Of the spellings alone: equal for copies.
+    -- Of the language and spellings alone: equal for copies.
     content_hash integer not null,
     -- Of all that a model sees.
     analysis_hash integer not null,
@@ -158,6 +158,10 @@ create table posting (
     songs text not null,
     primary key (block, spelling_id)
 ) strict, without rowid;
+
+create table posting_block (
+    block integer primary key
+) strict;
 
 -- Sums over kept songs. The genre '' holds those that have none.
 create table genre_spelling (

@@ -11,7 +11,6 @@ create table model (
     request text not null,
     analysis text not null,
     notes text not null,
-    from_recipe integer not null,
     -- Of its songs in all three splits. The model is stale when theirs differs.
     data_digest integer not null,
     vocabulary_digest integer not null,

@@ -1,13 +1,25 @@
 //! The command line. Each command parses, calls the library and prints.
 
 mod analyze;
+mod completions;
+mod concordance;
+mod correct;
 mod eval;
+mod export;
 mod export_songs;
 mod fill;
 mod generate;
+mod import;
 mod rank;
 mod report;
+mod run;
+mod schema;
 mod scrape;
+mod snapshot;
+mod sql;
+mod stats;
+mod status;
+mod train;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
@@ -16,15 +28,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::pipeline::import::Analysis as AnalysisFlags;
 use crate::progress::say;
-use crate::source::files;
 use crate::store::{self, Store};
 use crate::table::{Format, Table};
-use crate::text::{self, Analyser, Profile};
 
 /// Collect, analyse, model and write Japanese and English lyrics
 #[derive(Parser)]
-#[command(name = "kashi", version)]
+#[command(name = "kashi", version, after_help = "Start with `kashi run`, which takes a built-in sample through every stage.")]
 struct Cli {
     #[command(flatten)]
     context: Context,
@@ -34,14 +45,27 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Command),
+    Import(import::Command),
     Scrape(scrape::Command),
+    Status(status::Command),
+    Stats(stats::Command),
+    Sql(sql::Command),
+    Schema(schema::Command),
+    Concordance(concordance::Command),
     Analyze(analyze::Command),
+    Correct(correct::Correct),
+    Remove(correct::Remove),
+    Undo(correct::Undo),
+    Train(train::Command),
     Eval(eval::Command),
     Rank(rank::Command),
     Generate(generate::Command),
     Fill(fill::Command),
     Report(report::Command),
-    Export(export_songs::Command),
+    Snapshot(snapshot::Command),
+    Export(export::Command),
+    Completions(completions::Command),
 }
 
 /// The flags that every command takes.
@@ -84,31 +108,6 @@ fn print_lines(lines: impl IntoIterator<Item = impl std::fmt::Display>) -> Resul
     Ok(out.flush()?)
 }
 
-/// The flags of every command that analyses text afresh.
-#[derive(clap::Args)]
-struct AnalysisFlags {
-    /// How much cleaning the text gets
-    #[arg(long, value_enum, default_value_t)]
-    profile: Profile,
-    /// A file of spellings with the readings that they must get
-    #[arg(long, value_name = "FILE")]
-    overrides: Option<PathBuf>,
-    /// A compiled lindera dictionary, such as UniDic, to use in place of IPADIC
-    #[arg(long, value_name = "DIR")]
-    dictionary: Option<PathBuf>,
-}
-
-impl AnalysisFlags {
-    fn analyser(self) -> Result<Analyser> {
-        let _ = (self.overrides, files::read_text);
-        Analyser::new(text::Settings {
-            profile: self.profile,
-            overrides: Vec::new(),
-            dictionary: self.dictionary,
-        })
-    }
-}
-
 /// The arguments of every command that reads a recipe, after its path.
 #[derive(clap::Args)]
 struct RecipeFlags {
@@ -126,14 +125,27 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 pub fn main() -> ExitCode {
     let Cli { context, command } = Cli::parse();
     let outcome = match command {
+        Command::Run(command) => command.run(&context),
+        Command::Import(command) => command.run(&context),
         Command::Scrape(command) => command.run(&context),
+        Command::Status(command) => command.run(&context),
+        Command::Stats(command) => command.run(&context),
+        Command::Sql(command) => command.run(&context),
+        Command::Schema(command) => command.run(&context),
+        Command::Concordance(command) => command.run(&context),
         Command::Analyze(command) => command.run(&context),
+        Command::Correct(command) => command.run(&context),
+        Command::Remove(command) => command.run(&context),
+        Command::Undo(command) => command.run(&context),
+        Command::Train(command) => command.run(&context),
         Command::Eval(command) => command.run(&context),
         Command::Rank(command) => command.run(&context),
         Command::Generate(command) => command.run(&context),
         Command::Fill(command) => command.run(&context),
         Command::Report(command) => command.run(&context),
+        Command::Snapshot(command) => command.run(&context),
         Command::Export(command) => command.run(&context),
+        Command::Completions(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

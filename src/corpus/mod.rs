@@ -1,66 +1,24 @@
 //! Keeps the stored corpus current, and reads datasets from it.
 
-use anyhow::Result;
+mod concordance;
+mod dataset;
+mod derive;
+mod families;
+mod ingest;
+mod portable;
+mod repeats;
+mod revise;
+mod sums;
+mod word_index;
 
-use crate::model::Song;
-use crate::source::Found;
-use crate::store::{ModelRecord, Selection, Split, Store};
-use crate::text::{Analyser, Language, Lexicon};
+pub use concordance::{Search, concordance};
+pub use dataset::{Dataset, settle_language};
+pub use ingest::{Changes, Refresh, ingest};
+pub use portable::portable_analysis;
+pub use revise::{correct, drop_source, undo};
 
-/// Selected songs in one language, ready for a model. A split that was not asked for is empty.
-pub struct Dataset {
-    pub language: Language,
-    pub lexicon: Lexicon,
-    pub train: Vec<Song>,
-    pub dev: Vec<Song>,
-    pub test: Vec<Song>,
-}
-
-impl Dataset {
-    pub fn load(_store: &Store, _selection: &Selection, _splits: &[Split]) -> Result<Self> {
-        todo!()
-    }
-
-    pub fn split(&self, _split: Split) -> &[Song] {
-        todo!()
-    }
-
-    /// Drops from dev and test each family that the model has trained on; returns how many songs went.
-    pub fn drop_seen_by(&mut self, _store: &Store, _model: &ModelRecord) -> Result<usize> {
-        todo!()
-    }
-}
-
-/// What to do with one source's songs.
-pub struct Refresh<'a> {
-    pub source: &'a str,
-    pub from_recipe: bool,
-    /// Remove the source's stored songs that are not found again, unless a fault was found.
-    pub prune: bool,
-}
-
-/// What a refresh did. It prints as one line.
-#[derive(Debug, Default)]
-pub struct Changes {
-    pub added: usize,
-    pub changed: usize,
-    pub unchanged: usize,
-    pub gone: usize,
-    pub faults: usize,
-}
-
-impl std::fmt::Display for Changes {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{self:?}")
-    }
-}
-
-/// Stores and analyses the new and changed songs among those that `read` finds.
-pub fn ingest(
-    _store: &Store,
-    _analyser: &Analyser,
-    _refresh: &Refresh,
-    _read: impl FnOnce(&mut dyn FnMut(Found) -> Result<()>) -> Result<()>,
-) -> Result<Changes> {
-    todo!()
+/// Folds one more value into the hash of a sequence. Stored hashes depend on it.
+fn chain(hash: u64, value: u64) -> u64 {
+    let product = u128::from(hash ^ value ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
 }

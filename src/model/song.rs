@@ -49,6 +49,12 @@ impl Song {
         }
     }
 
+    /// Makes room for exactly so much, since a corpus holds many songs.
+    pub fn reserve(&mut self, lines: usize, tokens: usize) {
+        self.spans.reserve_exact(lines);
+        self.tokens.reserve_exact(tokens);
+    }
+
     pub fn push(&mut self, line: Line) {
         self.tokens.extend_from_slice(line.tokens);
         self.spans.push(Span {

@@ -1,20 +1,38 @@
 //! The only code that touches kashi's SQLite database.
 
+mod changes;
+mod console;
+mod corrections;
+mod math;
 mod models;
 pub mod results;
 pub mod schema;
 pub mod scrape;
+mod search;
 mod selection;
+mod snapshot;
+pub(crate) mod songs;
+mod sources;
+pub(crate) mod sums;
+pub(crate) mod words;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, ToSql};
+use rusqlite::types::{FromSqlError, ToSqlOutput, ValueRef};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, ToSql, TransactionBehavior};
 
 use crate::table::{Table, Value};
+pub(crate) use changes::Relative;
+pub use corrections::{Corrected, Correction, Corrections, Target};
 pub use models::ModelRecord;
+pub(crate) use models::TrainingRecord;
+pub(crate) use selection::StoredLine;
+pub(crate) use sources::KnownSong;
+pub use sources::Source;
 pub use selection::{Selection, Split};
 
 /// "KASH", in the file's header.
@@ -26,6 +44,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub struct Store {
     connection: Connection,
     path: PathBuf,
+    /// Data digests, by selection and by how much others and we had written at the time.
+    digests: RefCell<HashMap<(Selection, i64, u64), i64>>,
 }
 
 impl Store {
@@ -44,7 +64,7 @@ impl Store {
         let connection = connect(path).with_context(|| format!("cannot use {}", path.display()))?;
         Ok(Self {
             connection,
-            path: path.to_owned(),
+            path: path.to_owned(), digests: RefCell::default(),
         })
     }
 
@@ -59,31 +79,37 @@ impl Store {
 
     /// Does the work in one transaction, or as part of the one that is open.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.within("begin immediate", work)
+        let transaction = self.begin_writing()?;
+        let value = work()?;
+        transaction.commit().map(|()| value)
     }
 
     /// Does the work on one snapshot, whatever others write meanwhile.
     pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.within("begin", work)
+        let transaction = self.begin(TransactionBehavior::Deferred)?;
+        let value = work()?;
+        transaction.commit().map(|()| value)
     }
 
-    fn within<T>(&self, begin: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if !self.connection.is_autocommit() {
-            return work();
-        }
-        self.connection.execute_batch(begin)?;
-        let outcome =
-            work().and_then(|value| Ok(self.connection.execute_batch("commit").map(|()| value)?));
-        self.abandon();
-        outcome
+    pub(crate) fn begin_writing(&self) -> Result<Transaction<'_>> {
+        self.begin(TransactionBehavior::Immediate)
     }
 
-    /// Undoes the open transaction, if there is one.
-    pub(crate) fn abandon(&self) {
-        if !self.connection.is_autocommit() {
-            // SQLite rolls back on closing too, so a failure here loses nothing.
-            let _ = self.connection.execute_batch("rollback");
-        }
+    fn begin(&self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
+        let outermost = self.connection.is_autocommit();
+        let begin = || rusqlite::Transaction::new_unchecked(&self.connection, behavior);
+        Ok(Transaction(outermost.then(begin).transpose()?))
+    }
+
+    fn execute(&self, sql: &str, parameters: impl Params) -> Result<()> {
+        self.connection.prepare_cached(sql)?.execute(parameters)?;
+        Ok(())
+    }
+
+    fn collect<T, C: FromIterator<T>>(&self, sql: &str, parameters: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<C> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let rows: rusqlite::Result<C> = statement.query_map(parameters, read)?.collect();
+        Ok(rows?)
     }
 
     /// The whole result of one of kashi's own queries.
@@ -137,6 +163,15 @@ impl Store {
     }
 }
 
+/// Rolls back if dropped. Inside another transaction it does nothing.
+pub(crate) struct Transaction<'a>(Option<rusqlite::Transaction<'a>>);
+
+impl Transaction<'_> {
+    pub(crate) fn commit(self) -> Result<()> {
+        Ok(self.0.map_or(Ok(()), rusqlite::Transaction::commit)?)
+    }
+}
+
 fn models_folder(database: &Path) -> PathBuf {
     database.with_added_extension("models")
 }
@@ -180,8 +215,16 @@ fn connect(path: &Path) -> Result<Connection> {
         "pragma synchronous = normal; pragma foreign_keys = on; pragma cache_size = -65536;
          pragma journal_size_limit = 67108864;",
     )?;
+    math::register(&connection)?;
     schema::upgrade(&mut connection, version)?;
     Ok(connection)
+}
+
+/// Whether a file is a SQLite database, which no export may overwrite.
+pub fn is_database(path: &Path) -> bool {
+    let mut header = [0; 16];
+    let read = |header: &mut [u8]| std::io::Read::read_exact(&mut std::fs::File::open(path)?, header);
+    path.is_file() && read(&mut header).is_ok() && header == *b"SQLite format 3\0"
 }
 
 /// What to do about an error, if the state of a database caused it.
@@ -212,12 +255,26 @@ pub fn remedy(error: &anyhow::Error) -> Option<&'static str> {
     })
 }
 
+/// The end of a message about an unknown name: the known ones, or how to make one.
+fn choices(plural: &str, names: &[String], if_none: &str) -> String {
+    const SHOWN: usize = 30;
+    match names.len() {
+        0 => if_none.to_owned(),
+        1..=SHOWN => format!("the {plural} are: {}", names.join(", ")),
+        all => format!("the first of {all} {plural} are: {}", names[..SHOWN].join(", ")),
+    }
+}
+
+fn json_column<T: serde::de::DeserializeOwned>(row: &Row, index: usize) -> rusqlite::Result<T> {
+    Ok(serde_json::from_slice(row.get_ref(index)?.as_bytes()?).map_err(FromSqlError::other)?)
+}
+
 /// A name as SQL text, whatever it holds.
 fn quoted(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
-fn cells(row: &rusqlite::Row) -> rusqlite::Result<Vec<Value>> {
+fn cells(row: &Row) -> rusqlite::Result<Vec<Value>> {
     let cell = |index| {
         Ok(match row.get_ref(index)? {
             ValueRef::Null => Value::Null,

@@ -1,0 +1,40 @@
+create view genre_stats (
+    -- One row is a genre: Kucharski et al.'s Figure 5, and more. Songs without a genre are only in
+    -- artist_stats and year_stats.
+    genre, -- the genre
+    artists, -- its named artists
+    songs, -- kept songs
+    lines, -- their lines
+    words, -- their tokens
+    lines_per_song, -- the mean
+    words_per_song, -- the mean
+    words_per_line, -- the mean
+    unique_lines_per_song, -- the mean of distinct lines
+    unique_lines_pct, -- distinct lines a song, as a percentage of lines a song
+    unique_words_per_song, -- the mean of distinct spellings
+    unique_words_pct, -- distinct spellings a song, as a percentage of words a song
+    moving_ttr_pct, -- distinct words in a moving window of 50, which song length does not sway
+    chorus_lines_pct, -- lines in a likely chorus
+    rhymed_lines_pct, -- lines that rhyme, on another word, with one of the two before
+    read_lines_pct -- lines whose length in moras or syllables is known
+) as
+select
+    genre,
+    count(artist),
+    sum(songs),
+    sum(lines),
+    sum(words),
+    1.0 * sum(lines) / sum(songs),
+    1.0 * sum(words) / sum(songs),
+    1.0 * sum(words) / sum(lines),
+    1.0 * sum(unique_lines) / sum(songs),
+    100.0 * sum(unique_lines) / sum(lines),
+    1.0 * sum(unique_words) / sum(songs),
+    100.0 * sum(unique_words) / sum(words),
+    100 * sum(moving_ttr_sum) / sum(moving_ttr_songs),
+    100.0 * sum(chorus_lines) / sum(lines),
+    100.0 * sum(rhymed_lines) / sum(lines),
+    100 - 100.0 * sum(unread_lines) / sum(lines)
+from genre_artist
+where genre <> ''
+group by genre;

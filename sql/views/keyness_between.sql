@@ -1,0 +1,67 @@
+create view keyness_between (
+    -- One row is a spelling in a genre, set against one other genre, or against all others
+    -- together where `against` is `*`. Filter on both.
+    genre, -- the genre
+    against, -- the other genre, or `*`
+    language, -- only songs of one language are compared
+    word, -- a spelling that the genre uses
+    tokens, -- its occurrences in the genre
+    tokens_against, -- its occurrences on the other side
+    log_likelihood, -- Dunning's G2, negative where the genre uses it less; 15.13 is p < 0.0001
+    log_ratio, -- the effect size: log2 of the ratio of rates, with a half for a count of zero
+    songs, -- the genre's songs that hold it
+    stop_word -- 1 for a function word
+) as
+with sizes as (
+    select genre, value as language, 1.0 * count as words
+    from genre_tally
+    where measure = 'language' and genre <> ''
+),
+
+pairs as (
+    select own.genre, other.genre as against, language, own.words as n, other.words as m
+    from sizes as own
+    join sizes as other using (language)
+    where other.genre <> own.genre
+    union all
+    select own.genre, '*', language, own.words, sum(other.words)
+    from sizes as own
+    join sizes as other using (language)
+    where other.genre <> own.genre
+    group by own.genre, language
+),
+
+-- a of the genre's n words, against b of the other side's m.
+counts as (
+    select
+        pairs.genre, against, pairs.language, surface, stop_word, used.songs, n, m,
+        used.tokens as a,
+        coalesce(sum(elsewhere.tokens), 0) as b
+    from pairs
+    cross join genre_spelling as used on used.genre = pairs.genre
+    cross join spelling
+        on spelling.spelling_id = used.spelling_id and spelling.language = pairs.language
+    cross join sizes as other
+        on other.language = pairs.language
+        and other.genre <> pairs.genre
+        and against in ('*', other.genre)
+    left join genre_spelling as elsewhere
+        on elsewhere.genre = other.genre and elsewhere.spelling_id = used.spelling_id
+    group by pairs.genre, against, pairs.language, used.spelling_id
+)
+
+select
+    genre,
+    against,
+    language,
+    surface,
+    a,
+    b,
+    iif(a / n < b / m, -2, 2) * (
+        a * ln(a / n / ((a + b) / (n + m)))
+        + iif(b = 0, 0, b * ln(b / m / ((a + b) / (n + m))))
+    ),
+    log2(a / n / (max(b, 0.5) / m)),
+    songs,
+    stop_word
+from counts;

@@ -1,0 +1,15 @@
+create view phrase_lengths (
+    -- One row is a length of phrase in a genre. Phrases of unknown length are left out.
+    genre, -- NULL for songs without one
+    moras, -- moras in Japanese, syllables in English
+    phrases, -- how many
+    pct -- as a percentage of the genre's
+) as
+select
+    nullif(genre, ''),
+    cast(value as integer),
+    count,
+    100.0 * count / sum(count) over (partition by genre)
+from genre_tally
+where measure = 'phrase_moras'
+order by 1, 2;

@@ -1,0 +1,312 @@
+//! Stores a source's new and changed songs: all cores analyse while one thread writes.
+//!
+//! Every commit leaves copies, families and sums settled, so readers always see a whole corpus,
+//! and an interrupted refresh goes on from its last commit.
+
+use std::fmt;
+use std::sync::Mutex;
+
+use anyhow::Result;
+use indicatif::HumanCount;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::derive::Deriver;
+use super::word_index::WordIndex;
+use super::{families, portable, sums};
+use crate::progress::{Progress, warn};
+use crate::source::{Found, RawSong};
+use crate::store::songs::SongRows;
+use crate::store::{Corrected, Corrections, KnownSong, Store, Transaction};
+use crate::text::{Analyser, Lexicon, Profile, Worker};
+
+/// Text analysed at a time: enough to share between cores, and little enough to stay in cache.
+const BATCH_BYTES: usize = 256 << 10;
+/// Text stored between commits. Settling reads every song's prints, so commits are far apart.
+const COMMIT_BYTES: usize = 200 << 20;
+/// What a song costs beyond its text, so that batches of empty songs end too.
+const SONG_BYTES: usize = 200;
+const FAULTS_SHOWN: usize = 20;
+
+/// What to do with one source's songs.
+pub struct Refresh<'a> {
+    pub source: &'a str,
+    pub from_recipe: bool,
+    /// Remove the source's stored songs that are not found again, unless a fault was found.
+    pub prune: bool,
+}
+
+/// What a refresh did. It prints as one line.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub added: usize,
+    pub changed: usize,
+    pub unchanged: usize,
+    pub gone: usize,
+    /// Not found again, yet kept.
+    pub missing: usize,
+    /// Left out because the maintainer removed them.
+    pub removed: usize,
+    /// Among the added and changed: those that came with a usable analysis.
+    pub adopted: usize,
+    pub faults: usize,
+}
+
+impl fmt::Display for Changes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let count = |songs: usize| HumanCount(songs as u64);
+        write!(f, "{} added, {} changed, {} unchanged", count(self.added), count(self.changed), count(self.unchanged))?;
+        let rarer = [
+            (self.gone, "gone"),
+            (self.missing, "not found again but kept"),
+            (self.removed, "left out as removed (see the corrections view)"),
+            (self.adopted, "already analysed"),
+            (self.faults, "unreadable"),
+        ];
+        rarer.iter().filter(|(songs, _)| *songs > 0).try_for_each(|(songs, what)| write!(f, ", {} {what}", count(*songs)))
+    }
+}
+
+/// Stores and analyses the new and changed songs among those that `read` finds.
+pub fn ingest(store: &Store, analyser: &Analyser, refresh: &Refresh, read: impl FnOnce(&mut dyn FnMut(Found) -> Result<()>) -> Result<()>) -> Result<Changes> {
+    let mut ingest = Ingest::start(store, analyser, refresh)?;
+    read(&mut |found| ingest.take(found))?;
+    ingest.finish()
+}
+
+/// A song on its way to analysis.
+struct Job {
+    id: Option<i64>,
+    raw: RawSong,
+    corrected: Corrected,
+    text_hash: u64,
+    input_hash: i64,
+}
+
+/// An analysed song on its way to the database.
+struct Done {
+    id: Option<i64>,
+    rows: SongRows,
+    adopted: bool,
+}
+
+/// One thread's means of analysis.
+struct Hand<'a> {
+    analyser: &'a Analyser,
+    worker: Worker<'a>,
+    deriver: Deriver,
+    /// The words of analyses made elsewhere, with their own caches.
+    adopted: (Lexicon, Deriver),
+}
+
+/// The threads' state, which holds word ids and so lasts for one transaction.
+struct Crew<'a> {
+    index: Mutex<WordIndex>,
+    hands: Vec<Mutex<Option<Hand<'a>>>>,
+}
+
+struct Ingest<'a> {
+    store: &'a Store,
+    analyser: &'a Analyser,
+    refresh: &'a Refresh<'a>,
+    transaction: Option<Transaction<'a>>,
+    source_id: i64,
+    corrections: Corrections,
+    /// The source's stored songs that have not been found again yet.
+    unseen: FxHashMap<String, KnownSong>,
+    /// How often each key has been found.
+    seen: FxHashMap<String, u32>,
+    crew: Option<Crew<'a>>,
+    jobs: Vec<Job>,
+    done: Vec<Done>,
+    batch_bytes: usize,
+    /// Zero until the transaction has something to settle.
+    uncommitted_bytes: usize,
+    changes: Changes,
+    progress: Progress,
+}
+
+impl<'a> Ingest<'a> {
+    fn start(store: &'a Store, analyser: &'a Analyser, refresh: &'a Refresh) -> Result<Self> {
+        let transaction = Some(store.begin_writing()?);
+        store.start_changes()?;
+        let source_id = store.start_source(refresh.source, refresh.from_recipe, analyser.settings())?;
+        Ok(Self {
+            store,
+            analyser,
+            refresh,
+            transaction,
+            source_id,
+            corrections: store.corrections()?,
+            unseen: store.known_songs(source_id)?,
+            seen: FxHashMap::default(),
+            crew: None,
+            jobs: Vec::new(),
+            done: Vec::new(),
+            batch_bytes: 0,
+            uncommitted_bytes: 0,
+            changes: Changes::default(),
+            progress: Progress::new("songs read:", None),
+        })
+    }
+
+    fn take(&mut self, found: Found) -> Result<()> {
+        match found {
+            Found::Song(song) => self.take_song(*song),
+            Found::Fault(message) => {
+                self.changes.faults += 1;
+                match self.changes.faults {
+                    ..=FAULTS_SHOWN => warn(message),
+                    faults if faults == FAULTS_SHOWN + 1 => warn("further faults are only counted"),
+                    _ => {}
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn take_song(&mut self, mut raw: RawSong) -> Result<()> {
+        self.progress.advance(1);
+        raw.key = self.distinct_key(raw.key);
+        let known = self.unseen.remove(&raw.key);
+        let Some(corrected) = self.corrections.apply(self.refresh.source, &raw) else {
+            self.changes.removed += 1;
+            return known.map_or(Ok(()), |song| self.remove(song.id));
+        };
+        let text_hash = xxh3_64(raw.text.as_bytes());
+        let given = (&raw.artist, &raw.title, raw.year, &raw.genres, &raw.language, &raw.url, &raw.licence, &raw.excluded);
+        let input = serde_json::to_vec(&(given, &corrected.artist, &corrected.genres, &corrected.language, text_hash))?;
+        let input_hash = xxh3_64_with_seed(&input, self.analyser.fingerprint()) as i64;
+        match known {
+            Some(song) if song.input_hash == input_hash => {
+                self.changes.unchanged += 1;
+                return Ok(());
+            }
+            Some(_) => self.changes.changed += 1,
+            None => self.changes.added += 1,
+        }
+        self.batch_bytes += raw.text.len() + SONG_BYTES;
+        self.jobs.push(Job { id: known.map(|song| song.id), raw, corrected, text_hash, input_hash });
+        if self.batch_bytes >= BATCH_BYTES * rayon::current_num_threads() {
+            self.step()?;
+        }
+        if self.uncommitted_bytes >= COMMIT_BYTES {
+            self.settle()?;
+            self.commit()?;
+            self.transaction = Some(self.store.begin_writing()?);
+            self.store.start_changes()?;
+        }
+        Ok(())
+    }
+
+    /// Rows may share a key; the second gets `#2` after it.
+    fn distinct_key(&mut self, mut key: String) -> String {
+        loop {
+            let times = self.seen.entry(key.clone()).or_default();
+            *times += 1;
+            if *times == 1 {
+                return key;
+            }
+            key = format!("{key}#{times}");
+        }
+    }
+
+    fn remove(&mut self, id: i64) -> Result<()> {
+        self.uncommitted_bytes += SONG_BYTES;
+        self.store.remove_song(id)
+    }
+
+    /// Analyses the waiting songs while it writes those analysed before.
+    fn step(&mut self) -> Result<()> {
+        let (jobs, done) = (std::mem::take(&mut self.jobs), std::mem::take(&mut self.done));
+        self.uncommitted_bytes += std::mem::take(&mut self.batch_bytes);
+        self.changes.adopted += done.iter().filter(|song| song.adopted).count();
+        let crew = match &mut self.crew {
+            Some(crew) => &*crew,
+            none => none.insert(Crew::new(self.store)?),
+        };
+        let (analyser, next) = (self.analyser, &mut self.done);
+        let words = crew.index.lock().expect("no thread has panicked").take_unstored();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| *next = jobs.into_par_iter().map(|job| crew.work(analyser, job)).collect());
+            self.store.add_words(&words)?;
+            let put = |song| Done::put(song, self.store, self.source_id);
+            self.store.add_lines(&done.iter().map(put).collect::<Result<Vec<_>>>()?)
+        })
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        while !self.jobs.is_empty() || !self.done.is_empty() {
+            self.step()?;
+        }
+        self.crew = None;
+        if std::mem::take(&mut self.uncommitted_bytes) > 0 {
+            families::settle_copies(self.store)?;
+            families::settle_families(self.store)?;
+            sums::settle(self.store)?;
+        }
+        Ok(())
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.transaction.take().map_or(Ok(()), Transaction::commit)
+    }
+
+    fn finish(mut self) -> Result<Changes> {
+        let unseen: FxHashSet<i64> = self.unseen.drain().map(|(_, song)| song.id).collect();
+        // An unreadable row may be one of the songs that seem to be gone.
+        if self.refresh.prune && self.changes.faults == 0 {
+            self.changes.gone = unseen.len();
+            unseen.into_iter().try_for_each(|id| self.remove(id))?;
+        } else {
+            self.changes.missing = unseen.len();
+        }
+        self.settle()?;
+        self.store.drop_source_if_empty(self.source_id)?;
+        self.commit()?;
+        Ok(self.changes)
+    }
+}
+
+impl Done {
+    fn put(&self, store: &Store, source_id: i64) -> Result<(i64, &crate::store::songs::Derived)> {
+        Ok((store.put_song(source_id, self.id, &self.rows)?, &self.rows.derived))
+    }
+}
+
+impl<'a> Crew<'a> {
+    fn new(store: &Store) -> Result<Self> {
+        let hands = (0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect();
+        Ok(Self { index: Mutex::new(WordIndex::load(store)?), hands })
+    }
+
+    fn work(&self, analyser: &'a Analyser, job: Job) -> Done {
+        let thread = rayon::current_thread_index().unwrap_or_default();
+        let mut hand = self.hands[thread].lock().expect("no thread has panicked");
+        let new = || Hand { analyser, worker: analyser.worker(), deriver: Deriver::default(), adopted: Default::default() };
+        hand.get_or_insert_with(new).work(job, &self.index)
+    }
+}
+
+impl Hand<'_> {
+    fn work(&mut self, job: Job, index: &Mutex<WordIndex>) -> Done {
+        let Job { id, mut raw, corrected, text_hash, input_hash } = job;
+        let (language, (lexicon, deriver)) = (corrected.language.as_ref(), &mut self.adopted);
+        let given = raw.analysis.take().and_then(|analysis| portable::adopt(&analysis, self.analyser, &raw.text, language, lexicon));
+        let adopted = given.is_some();
+        let (mut lyrics, lexicon, deriver) = match given {
+            Some(lyrics) => (lyrics, &*lexicon, deriver),
+            None => (self.worker.song(&raw.text, language), self.worker.lexicon(), &mut self.deriver),
+        };
+        let excludes = self.analyser.settings().profile != Profile::Plain;
+        if excludes {
+            lyrics.excluded = raw.excluded.clone().or(lyrics.excluded);
+        }
+        let may_be_copy = excludes && lyrics.excluded.is_none();
+        let derived = deriver.derive(lyrics, lexicon, index);
+        let Corrected { artist, genres, .. } = corrected;
+        let rows = SongRows { raw, text_hash: text_hash as i64, input_hash, artist, genres, may_be_copy, derived };
+        Done { id, rows, adopted }
+    }
+}
