@@ -32,21 +32,34 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
-        let search = Search { text: &self.words, by_lemma: self.lemma, context: self.context, limit: self.limit as usize };
+        let search = Search {
+            text: &self.words,
+            by_lemma: self.lemma,
+            context: self.context,
+            limit: self.limit as usize,
+        };
         let mut table = concordance(&context.open()?, &self.selection, &search)?;
         if context.format == Format::Table {
             align_on_word(&mut table);
         }
         context.print(&table)?;
         if table.rows.len() == search.limit {
-            say(format_args!("stopped at {} places; raise --limit for more", search.limit));
+            say(format_args!(
+                "stopped at {} places; raise --limit for more",
+                search.limit
+            ));
         }
         Ok(())
     }
 }
 
 fn align_on_word(table: &mut Table) {
-    let widest = table.rows.iter().map(|row| row[0].readable().width()).max().unwrap_or_default();
+    let widest = table
+        .rows
+        .iter()
+        .map(|row| row[0].readable().width())
+        .max()
+        .unwrap_or_default();
     for row in &mut table.rows {
         let before = row[0].readable();
         row[0] = Value::Text(" ".repeat(widest - before.width()) + &before);

@@ -31,10 +31,16 @@ impl Songs {
         // An imported source is stored under its full path, and users type a short one.
         let stored = store.sources()?;
         let full_name = |name: String| match std::fs::canonicalize(&name) {
-            Ok(path) if !stored.iter().any(|source| source.name == name) => path.to_string_lossy().into(),
+            Ok(path) if !stored.iter().any(|source| source.name == name) => {
+                path.to_string_lossy().into()
+            }
             _ => name,
         };
-        Ok(Target { source: self.source.map(full_name), key: None, artist: self.artist })
+        Ok(Target {
+            source: self.source.map(full_name),
+            key: None,
+            artist: self.artist,
+        })
     }
 }
 
@@ -60,17 +66,28 @@ pub struct Correct {
 
 fn language_code(code: &str) -> Result<String, &'static str> {
     let primary = code.split('-').next().unwrap_or_default();
-    let valid = (2..=3).contains(&primary.len()) && primary.bytes().all(|byte| byte.is_ascii_lowercase());
-    valid.then(|| code.into()).ok_or("expected a language's code, such as ja, en or es")
+    let valid =
+        (2..=3).contains(&primary.len()) && primary.bytes().all(|byte| byte.is_ascii_lowercase());
+    valid
+        .then(|| code.into())
+        .ok_or("expected a language's code, such as ja, en or es")
 }
 
 impl Correct {
     pub fn run(self, context: &Context) -> Result<()> {
         let store = context.open()?;
         let target = self.songs.target(&store)?;
-        let correction = Correction { target, removed: false, artist: self.set_artist, genre: self.set_genre, language: self.set_language };
+        let correction = Correction {
+            target,
+            removed: false,
+            artist: self.set_artist,
+            genre: self.set_genre,
+            language: self.set_language,
+        };
         let (id, songs) = corpus::correct(&store, &correction)?;
-        say(format_args!("songs corrected: {songs}; `kashi undo {id}` takes it back"));
+        say(format_args!(
+            "songs corrected: {songs}; `kashi undo {id}` takes it back"
+        ));
         Ok(())
     }
 }
@@ -93,13 +110,27 @@ impl Remove {
     pub fn run(self, context: &Context) -> Result<()> {
         let store = context.open()?;
         if let Some(name) = &self.model {
-            return models::remove(&store, name).map(|()| say(format_args!("removed the model {name}")));
+            return models::remove(&store, name)
+                .map(|()| say(format_args!("removed the model {name}")));
         }
-        let correction = Correction { target: self.songs.target(&store)?, removed: true, ..Correction::default() };
+        let correction = Correction {
+            target: self.songs.target(&store)?,
+            removed: true,
+            ..Correction::default()
+        };
         let (id, songs) = corpus::correct(&store, &correction)?;
-        say(format_args!("songs removed: {songs}; after `kashi undo {id}`, the next import or refresh brings them back"));
-        for model in store.models()?.iter().filter(|model| !models::is_current(&store, model)) {
-            say(format_args!("the model {} is stale, and may hold their words until it is trained again or removed", model.name));
+        say(format_args!(
+            "songs removed: {songs}; after `kashi undo {id}`, the next import or refresh brings them back"
+        ));
+        for model in store
+            .models()?
+            .iter()
+            .filter(|model| !models::is_current(&store, model))
+        {
+            say(format_args!(
+                "the model {} is stale, and may hold their words until it is trained again or removed",
+                model.name
+            ));
         }
         Ok(())
     }
@@ -118,7 +149,10 @@ pub struct Undo {
 impl Undo {
     pub fn run(self, context: &Context) -> Result<()> {
         corpus::undo(&context.open()?, self.id)?;
-        say(format_args!("correction {} is undone; removed songs return with the next import or refresh", self.id));
+        say(format_args!(
+            "correction {} is undone; removed songs return with the next import or refresh",
+            self.id
+        ));
         Ok(())
     }
 }

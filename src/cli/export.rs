@@ -52,7 +52,11 @@ impl Command {
         match self.what {
             What::Songs(command) => command.run(context),
             What::Model { name, out } => model(&Loaded::open(&context.open()?, &name)?.model, &out),
-            What::Tokens { model, split, songs } => tokens(context, &model, split, songs),
+            What::Tokens {
+                model,
+                split,
+                songs,
+            } => tokens(context, &model, split, songs),
         }
     }
 }
@@ -65,11 +69,18 @@ fn model(model: &AnyModel, out: &Path) -> Result<()> {
     };
     let is_ours = crate::store::is_database(out);
     let written = match model {
-        _ if is_ours => bail!("{} is a database; name another file with --out", out.display()),
+        _ if is_ours => bail!(
+            "{} is a database; name another file with --out",
+            out.display()
+        ),
         AnyModel::Ngram(ngram) => write_arpa(ngram),
         AnyModel::Lstm(lstm) => lstm.write_safetensors(out),
-        AnyModel::Hmm(_) => bail!("an HMM has no file format of its own; query the hmm_ views with `kashi sql`"),
-        AnyModel::Blend(_) => bail!("a blend has no file format of its own; export its n-gram and its LSTM"),
+        AnyModel::Hmm(_) => {
+            bail!("an HMM has no file format of its own; query the hmm_ views with `kashi sql`")
+        }
+        AnyModel::Blend(_) => {
+            bail!("a blend has no file format of its own; export its n-gram and its LSTM")
+        }
     };
     written.with_context(|| format!("cannot write {}", out.display()))
 }
@@ -83,13 +94,23 @@ fn tokens(context: &Context, name: &str, split: Split, as_songs: bool) -> Result
     if as_songs {
         return print_lines(songs.iter().map(|song| {
             let lines: Vec<_> = song.lines().collect();
-            let encode = |line: &crate::model::Line| line.tokens.iter().map(|token| ids[token.word()]).collect();
+            let encode = |line: &crate::model::Line| {
+                line.tokens.iter().map(|token| ids[token.word()]).collect()
+            };
             let stanzas = lines.chunk_by(|line, next| line.stanza == next.stanza);
-            let stanzas: Vec<Vec<Vec<u32>>> = stanzas.map(|lines| lines.iter().map(encode).collect()).collect();
+            let stanzas: Vec<Vec<Vec<u32>>> = stanzas
+                .map(|lines| lines.iter().map(encode).collect())
+                .collect();
             serde_json::json!({ "song_id": song.id, "stanzas": stanzas })
         }));
     }
     let labels: Vec<String> = ids.iter().map(|&id| vocabulary.label(id)).collect();
-    let spell = |line: crate::model::Line| line.tokens.iter().map(|token| labels[token.word()].as_str()).collect::<Vec<_>>().join(" ");
+    let spell = |line: crate::model::Line| {
+        line.tokens
+            .iter()
+            .map(|token| labels[token.word()].as_str())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     print_lines(songs.iter().flat_map(Song::lines).map(spell))
 }

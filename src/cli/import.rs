@@ -32,18 +32,30 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
-        let full_path = |path: &PathBuf| path.canonicalize().with_context(|| format!("cannot read {}; check the path", path.display()));
-        let sources = self.paths.iter().map(full_path).collect::<Result<Vec<_>>>()?;
+        let full_path = |path: &PathBuf| {
+            path.canonicalize()
+                .with_context(|| format!("cannot read {}; check the path", path.display()))
+        };
+        let sources = self
+            .paths
+            .iter()
+            .map(full_path)
+            .collect::<Result<Vec<_>>>()?;
         let analyser = self.analysis.analyser()?;
         let store = Store::create(&context.db)?;
         let mut table = Table::new(&["path", "songs", "kept", "excluded", "lines", "words"]);
         for (path, source) in self.paths.iter().zip(sources) {
             let (name, source) = (path.display().to_string(), source.to_string_lossy());
-            let refresh = Refresh { source: &source, from_recipe: false, prune: self.prune };
+            let refresh = Refresh {
+                source: &source,
+                from_recipe: false,
+                prune: self.prune,
+            };
             match import(&store, &analyser, &refresh, path, &self.settings)? {
                 Some(changes) => {
                     say(format_args!("{name}: {changes}"));
-                    let read = changes.added + changes.changed + changes.unchanged + changes.removed;
+                    let read =
+                        changes.added + changes.changed + changes.unchanged + changes.removed;
                     ensure!(read > 0, "no song could be read from {name}");
                 }
                 None => say(format_args!("{name}: unchanged")),
@@ -68,7 +80,11 @@ fn warn_of_gaps(name: &str, kept: &Value, lacking: &[Value]) {
     ];
     for (songs, consequence) in lacking.iter().zip(consequences) {
         if songs.as_f64().map(|songs| songs * 2.0) > kept.as_f64() {
-            warn(format_args!("{name}: {} of {} songs have no {consequence}", songs.readable(), kept.readable()));
+            warn(format_args!(
+                "{name}: {} of {} songs have no {consequence}",
+                songs.readable(),
+                kept.readable()
+            ));
         }
     }
 }

@@ -35,7 +35,11 @@ use crate::table::{Format, Table};
 
 /// Collect, analyse, model and write Japanese and English lyrics
 #[derive(Parser)]
-#[command(name = "kashi", version, after_help = "Start with `kashi run`, which takes a built-in sample through every stage.")]
+#[command(
+    name = "kashi",
+    version,
+    after_help = "Start with `kashi run`, which takes a built-in sample through every stage."
+)]
 struct Cli {
     #[command(flatten)]
     context: Context,

@@ -37,7 +37,10 @@ impl Command {
         let store = Store::create(&context.db)?;
         let outcome = pipeline::run(&store, &recipe)?;
         let printed = print(&store, &outcome, context);
-        outcome.failures.iter().for_each(|failure| say(format_args!("error: {failure:#}")));
+        outcome
+            .failures
+            .iter()
+            .for_each(|failure| say(format_args!("error: {failure:#}")));
         if !outcome.failures.is_empty() {
             bail!("the report lacks what could not be measured");
         }
@@ -46,7 +49,10 @@ impl Command {
 }
 
 fn print(store: &Store, outcome: &pipeline::Outcome, context: &Context) -> Result<()> {
-    let (models, report) = (report::model_table(store)?, format!("Report: {}", outcome.report.display()));
+    let (models, report) = (
+        report::model_table(store)?,
+        format!("Report: {}", outcome.report.display()),
+    );
     if context.format != Format::Table {
         say(report);
         return context.print(&models);

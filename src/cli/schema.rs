@@ -32,15 +32,28 @@ impl Command {
         } else if self.markdown {
             return print_lines(markdown(&views));
         }
-        let mut table = Table::new(&[if self.view.is_some() { "column" } else { "view" }, "meaning"]);
+        let mut table = Table::new(&[
+            if self.view.is_some() {
+                "column"
+            } else {
+                "view"
+            },
+            "meaning",
+        ]);
         for view in &views {
             match &self.view {
                 None => table.push([view.name.into(), view.about.as_str().into()]),
-                Some(name) if name == view.name => view.columns.iter().for_each(|&(column, meaning)| table.push([column.into(), meaning.into()])),
+                Some(name) if name == view.name => view
+                    .columns
+                    .iter()
+                    .for_each(|&(column, meaning)| table.push([column.into(), meaning.into()])),
                 Some(_) => {}
             }
         }
-        ensure!(!table.rows.is_empty(), "kashi has no such view; `kashi schema` lists them");
+        ensure!(
+            !table.rows.is_empty(),
+            "kashi has no such view; `kashi schema` lists them"
+        );
         context.print(&table)
     }
 }
@@ -48,27 +61,50 @@ impl Command {
 fn markdown(views: &[ViewDoc]) -> Vec<String> {
     let mut lines = vec!["# Schema\n\nMade by `kashi schema --markdown` from the comments in `sql/views/`. See also [SQL](sql.md).".to_owned()];
     for view in views {
-        lines.push(format!("\n## {}\n\n{}\n\n| Column | Meaning |\n|---|---|", view.name, view.about));
-        lines.extend(view.columns.iter().map(|(column, meaning)| format!("| `{column}` | {} |", meaning.replace('|', "\\|"))));
+        lines.push(format!(
+            "\n## {}\n\n{}\n\n| Column | Meaning |\n|---|---|",
+            view.name, view.about
+        ));
+        lines.extend(
+            view.columns.iter().map(|(column, meaning)| {
+                format!("| `{column}` | {} |", meaning.replace('|', "\\|"))
+            }),
+        );
     }
     lines
 }
 
 fn datasette(views: &[ViewDoc], context: &Context) -> Result<Value> {
     let describe = |view: &ViewDoc| {
-        let columns: Map<_, _> = view.columns.iter().map(|&(column, meaning)| (column.into(), meaning.into())).collect();
-        (view.name.to_owned(), json!({ "description": view.about, "columns": columns }))
+        let columns: Map<_, _> = view
+            .columns
+            .iter()
+            .map(|&(column, meaning)| (column.into(), meaning.into()))
+            .collect();
+        (
+            view.name.to_owned(),
+            json!({ "description": view.about, "columns": columns }),
+        )
     };
     let mut tables: Map<_, _> = views.iter().map(describe).collect();
     let store = context.open()?;
-    for row in store.query("select name from pragma_table_list where strict", [])?.rows {
+    for row in store
+        .query("select name from pragma_table_list where strict", [])?
+        .rows
+    {
         tables.insert(row[0].readable(), json!({ "hidden": true }));
     }
     let canned = |(name, sql): (&str, &str)| {
-        let title = sql.lines().next().unwrap_or_default().trim_start_matches("-- ");
+        let title = sql
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("-- ");
         (name.to_owned(), json!({ "title": title, "sql": sql }))
     };
     let queries: Map<_, _> = schema::files("queries").into_iter().map(canned).collect();
     let database = context.db.file_stem().unwrap_or_default().to_string_lossy();
-    Ok(json!({ "title": "kashi", "databases": { database: { "tables": tables, "queries": queries } } }))
+    Ok(
+        json!({ "title": "kashi", "databases": { database: { "tables": tables, "queries": queries } } }),
+    )
 }

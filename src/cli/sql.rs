@@ -12,7 +12,7 @@ use crate::store::schema;
 #[command(after_help = "Examples:
   kashi sql \"select * from top_words where genre = 'gospel' limit 20\"
   kashi sql --save nineties \"select song_id from songs where year between 1990 and 1999\"
-  kashi sql --example keyness")]
+  kashi sql --example key_words")]
 pub struct Command {
     /// SQL, or - to read it from standard input; `kashi schema` lists the views
     #[arg(required_unless_present = "example", allow_hyphen_values = true)]
@@ -32,13 +32,22 @@ pub struct Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         let store = context.open()?;
-        let example = schema::files("queries").into_iter().find(|(name, _)| Some(*name) == self.example.as_deref());
+        let example = schema::files("queries")
+            .into_iter()
+            .find(|(name, _)| Some(*name) == self.example.as_deref());
         let query = match self.query.as_deref() {
-            Some("-") => files::read_lines(std::io::stdin())?.collect::<Result<Vec<_>>>()?.join("\n"),
-            typed => typed.or(example.map(|(_, sql)| sql)).context("give a query")?.to_owned(),
+            Some("-") => files::read_lines(std::io::stdin())?
+                .collect::<Result<Vec<_>>>()?
+                .join("\n"),
+            typed => typed
+                .or(example.map(|(_, sql)| sql))
+                .context("give a query")?
+                .to_owned(),
         };
         match &self.save {
-            Some(name) => store.save_view(name, &query).map(|()| say(format_args!("saved the view {name}"))),
+            Some(name) => store
+                .save_view(name, &query)
+                .map(|()| say(format_args!("saved the view {name}"))),
             None => store.run_sql(&query, self.write, context.format, &mut stdout()),
         }
     }

@@ -35,17 +35,35 @@ enum By {
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
         let store = context.open()?;
-        let selection = Selection { genre: self.genre, ..Selection::default() };
-        ensure!(!store.languages(&selection)?.is_empty(), "there are no songs to count; import some, or see in `kashi status` why they were excluded");
+        let selection = Selection {
+            genre: self.genre,
+            ..Selection::default()
+        };
+        ensure!(
+            !store.languages(&selection)?.is_empty(),
+            "there are no songs to count; import some, or see in `kashi status` why they were excluded"
+        );
         let (view, order) = match self.by {
             By::Genre => ("genre_stats", "genre"),
             By::Artist => ("artist_stats", "genre, songs desc, artist"),
             By::Year => ("year_stats", "genre, year"),
         };
-        let table = store.query(&format!("select * from {view} where ?1 is null or genre = ?1 order by {order}"), [&selection.genre])?;
+        let table = store.query(
+            &format!("select * from {view} where ?1 is null or genre = ?1 order by {order}"),
+            [&selection.genre],
+        )?;
         if let By::Genre = self.by {
-            for row in store.query("select sum(songs) from artist_stats where genre is null having count(*) > 0", [])?.rows {
-                say(format_args!("songs without a genre: {}; `--by artist` shows them", row[0].readable()));
+            for row in store
+                .query(
+                    "select sum(songs) from artist_stats where genre is null having count(*) > 0",
+                    [],
+                )?
+                .rows
+            {
+                say(format_args!(
+                    "songs without a genre: {}; `--by artist` shows them",
+                    row[0].readable()
+                ));
             }
             return context.print(&laid_out(table, context.format));
         }
@@ -54,10 +72,17 @@ impl Command {
 }
 
 pub fn genre_table(store: &Store, format: Format) -> Result<Table> {
-    Ok(laid_out(store.query("select * from genre_stats order by genre", [])?, format))
+    Ok(laid_out(
+        store.query("select * from genre_stats order by genre", [])?,
+        format,
+    ))
 }
 
 /// A few genres read best as columns.
 fn laid_out(genres: Table, format: Format) -> Table {
-    if format == Format::Table && genres.rows.len() <= SIDE_BY_SIDE { genres.transposed() } else { genres }
+    if format == Format::Table && genres.rows.len() <= SIDE_BY_SIDE {
+        genres.transposed()
+    } else {
+        genres
+    }
 }

@@ -24,7 +24,11 @@ impl Command {
         let store = context.open()?;
         let mut table = store.query(CORPUS, [])?;
         for model in store.models()? {
-            let state = if models::is_current(&store, &model) { "current" } else { "stale" };
+            let state = if models::is_current(&store, &model) {
+                "current"
+            } else {
+                "stale"
+            };
             let sql = "select kind, name, train_songs, ? from models where model_id = ?";
             table.rows.extend(store.query(sql, (state, model.id))?.rows);
         }

@@ -50,7 +50,13 @@ impl Command {
             KindCommand::Ngram(flags) => (flags.common, Kind::Ngram(flags.settings)),
             KindCommand::Hmm(flags) => (flags.common, Kind::Hmm(flags.settings)),
             KindCommand::Lstm(flags) => (flags.common, Kind::Lstm(flags.settings)),
-            KindCommand::Blend { flags, parts } => (flags.common, Kind::Blend { parts, settings: flags.settings }),
+            KindCommand::Blend { flags, parts } => (
+                flags.common,
+                Kind::Blend {
+                    parts,
+                    settings: flags.settings,
+                },
+            ),
         };
         let (store, request) = (context.open()?, Request { common, kind });
         train(&store, &request)?;

@@ -19,34 +19,63 @@ pub struct Search<'a> {
 
 /// The places where the words stand in the selected songs.
 pub fn concordance(store: &Store, selection: &Selection, search: &Search) -> Result<Table> {
-    let form = |word: &Word| if search.by_lemma { word.lemma.clone() } else { word.surface.clone() };
+    let form = |word: &Word| {
+        if search.by_lemma {
+            word.lemma.clone()
+        } else {
+            word.surface.clone()
+        }
+    };
     let analyser = Analyser::new(store.usual_analysis(selection)?)?;
     let mut worker = analyser.worker();
-    let language = if search.text.chars().any(|c| c >= '\u{3040}') { Language::Japanese } else { Language::English };
+    let language = Language::of_line(search.text);
     let tokens = worker.line(search.text, &language).tokens;
-    let mut wanted: Vec<String> = tokens.iter().map(|&token| form(&worker.lexicon()[token])).collect();
-    ensure!(!wanted.is_empty(), "{:?} holds no word to look for", search.text);
+    let mut wanted: Vec<String> = tokens
+        .iter()
+        .map(|&token| form(&worker.lexicon()[token]))
+        .collect();
+    ensure!(
+        !wanted.is_empty(),
+        "{:?} holds no word to look for",
+        search.text
+    );
     // Out of context a word may be cut otherwise than in any song.
     if store.has_spelling(search.text)? && (wanted.len() > 1 || !search.by_lemma) {
         wanted = vec![search.text.into()];
     }
 
-    let mut table = Table::new(&["before", "word", "after", "artist", "title", "song_id", "line_no"]);
+    let mut table = Table::new(&[
+        "before", "word", "after", "artist", "title", "song_id", "line_no",
+    ]);
     store.each_line_with(selection, &wanted, search.by_lemma, |line| {
         let join = |words: &[(String, String)]| -> Value {
             let spaced = words.iter().fold(String::new(), |text, (surface, _)| {
-                let joins = text.ends_with(|c| c >= '\u{3040}') && surface.starts_with(|c| c >= '\u{3040}');
-                if text.is_empty() || joins { text + surface } else { text + " " + surface }
+                let joins =
+                    text.ends_with(|c| c >= '\u{3040}') && surface.starts_with(|c| c >= '\u{3040}');
+                if text.is_empty() || joins {
+                    text + surface
+                } else {
+                    text + " " + surface
+                }
             });
             spaced.into()
         };
         for (start, run) in line.words.windows(wanted.len()).enumerate() {
-            let forms = run.iter().map(|(surface, lemma)| if search.by_lemma { lemma } else { surface });
+            let forms = run
+                .iter()
+                .map(|(surface, lemma)| if search.by_lemma { lemma } else { surface });
             if forms.eq(&wanted) && table.rows.len() < search.limit {
                 let end = start + run.len();
                 let before = &line.words[start.saturating_sub(search.context)..start];
-                let after = &line.words[end..line.words.len().min(end.saturating_add(search.context))];
-                table.push([[join(before), join(run), join(after)].as_slice(), &line.place].concat());
+                let after =
+                    &line.words[end..line.words.len().min(end.saturating_add(search.context))];
+                table.push(
+                    [
+                        [join(before), join(run), join(after)].as_slice(),
+                        &line.place,
+                    ]
+                    .concat(),
+                );
             }
         }
         table.rows.len() < search.limit

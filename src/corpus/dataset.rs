@@ -21,18 +21,37 @@ pub struct Dataset {
 pub fn settle_language(store: &Store, selection: &Selection) -> Result<(Selection, i64)> {
     let languages = store.languages(selection)?;
     let Some((commonest, songs)) = languages.first() else {
-        bail!("there are no songs to use; import some, or see in `kashi status` why they were excluded, or widen --genre, --view and --language");
+        bail!(
+            "there are no songs to use; import some, or see in `kashi status` why they were excluded, or widen --genre, --view and --language"
+        );
     };
     if selection.language.is_some() {
         return Ok((selection.clone(), 0));
     }
     let all: i64 = languages.iter().map(|(_, songs)| songs).sum();
-    let needed_percent = if *selection == Selection::default() { 80 } else { 50 };
+    let needed_percent = if *selection == Selection::default() {
+        80
+    } else {
+        50
+    };
     if songs * 100 <= all * needed_percent {
-        let counts: Vec<String> = languages.iter().take(5).map(|(code, songs)| format!("{code}: {songs}")).collect();
-        bail!("the songs do not share a language ({}); choose with --language or --genre", counts.join(", "));
+        let counts: Vec<String> = languages
+            .iter()
+            .take(5)
+            .map(|(code, songs)| format!("{code}: {songs}"))
+            .collect();
+        bail!(
+            "the songs do not share a language ({}); choose with --language or --genre",
+            counts.join(", ")
+        );
     }
-    Ok((Selection { language: Some(commonest.clone()), ..selection.clone() }, all - songs))
+    Ok((
+        Selection {
+            language: Some(commonest.clone()),
+            ..selection.clone()
+        },
+        all - songs,
+    ))
 }
 
 impl Dataset {
@@ -42,8 +61,17 @@ impl Dataset {
             let language = store.languages(&selection)?.swap_remove(0).0.into();
             let (mut train, mut dev, mut test) = (Vec::new(), Vec::new(), Vec::new());
             let mut reader = LineReader::default();
-            for selected in store.selected_songs(&selection)?.into_iter().filter(|song| splits.contains(&song.split)) {
-                let mut song = Song::new(selected.id, selected.family, selected.genres, selected.has_stanzas);
+            for selected in store
+                .selected_songs(&selection)?
+                .into_iter()
+                .filter(|song| splits.contains(&song.split))
+            {
+                let mut song = Song::new(
+                    selected.id,
+                    selected.family,
+                    selected.genres,
+                    selected.has_stanzas,
+                );
                 song.reserve(selected.lines, selected.words);
                 store.each_line(selected.id, |line| reader.read(line, &mut song))?;
                 match selected.split {
@@ -52,7 +80,13 @@ impl Dataset {
                     Split::Test => test.push(song),
                 }
             }
-            Ok(Self { language, lexicon: reader.lexicon(store)?, train, dev, test })
+            Ok(Self {
+                language,
+                lexicon: reader.lexicon(store)?,
+                train,
+                dev,
+                test,
+            })
         })
     }
 
@@ -94,30 +128,51 @@ impl LineReader {
                 self.words += 1;
                 self.indices[id] = self.words;
             }
-            self.tokens.push(Token::new(self.indices[id] as usize - 1, false, false));
+            self.tokens
+                .push(Token::new(self.indices[id] as usize - 1, false, false));
         }
         let last = self.tokens.len();
         let bunsetsu = numbers(line.bunsetsu_ends).map(|position| (position, false));
-        let phrases = numbers(line.phrase_ends).chain([last]).map(|position| (position, true));
+        let phrases = numbers(line.phrase_ends)
+            .chain([last])
+            .map(|position| (position, true));
         for (position, ends_phrase) in bunsetsu.chain(phrases) {
             if let Some(token) = self.tokens.get_mut(position.wrapping_sub(1)) {
                 *token = Token::new(token.word(), ends_phrase, true);
             }
         }
         if last > 0 {
-            let StoredLine { line_no, stanza_no, repeated, chorus, .. } = line;
-            song.push(Line { tokens: &self.tokens, line_no, stanza: stanza_no.unwrap_or(1), repeated, chorus });
+            let StoredLine {
+                line_no,
+                stanza_no,
+                repeated,
+                chorus,
+                ..
+            } = line;
+            song.push(Line {
+                tokens: &self.tokens,
+                line_no,
+                stanza: stanza_no.unwrap_or(1),
+                repeated,
+                chorus,
+            });
         }
     }
 
     fn lexicon(self, store: &Store) -> Result<Lexicon> {
         let (mut words, mut found) = (vec![Word::default(); self.words as usize], 0);
         let index = |id: u32| self.indices.get(id as usize)?.checked_sub(1);
-        store.each_word(|id| index(id).is_some(), |stored| {
-            words[self.indices[stored.id as usize] as usize - 1] = stored.word;
-            found += 1;
-        })?;
-        ensure!(found == words.len(), "the database is damaged: its lines refer to words that it lacks; import again with another --db");
+        store.each_word(
+            |id| index(id).is_some(),
+            |stored| {
+                words[self.indices[stored.id as usize] as usize - 1] = stored.word;
+                found += 1;
+            },
+        )?;
+        ensure!(
+            found == words.len(),
+            "the database is damaged: its lines refer to words that it lacks; import again with another --db"
+        );
         Ok(Lexicon::from_distinct(words))
     }
 }

@@ -40,15 +40,32 @@ pub struct Deriver {
 }
 
 impl Deriver {
-    pub fn derive(&mut self, mut lyrics: Lyrics, lexicon: &Lexicon, index: &Mutex<WordIndex>) -> Derived {
+    pub fn derive(
+        &mut self,
+        mut lyrics: Lyrics,
+        lexicon: &Lexicon,
+        index: &Mutex<WordIndex>,
+    ) -> Derived {
         if lyrics.excluded.is_some() {
             lyrics.lines.clear();
         }
         let words = self.look_up(&lyrics, lexicon, index);
         let mut rest = &words[..];
-        let by_line: Vec<&[Known]> = lyrics.lines.iter().map(|line| rest.split_off(..line.tokens.len()).unwrap_or_default()).collect();
-        let surface_hashes: Vec<u64> = words.iter().map(|word| word.identity.surface_hash).collect();
-        let line_hash = |words: &&[Known]| words.iter().map(|word| word.identity.surface_hash).fold(0, chain);
+        let by_line: Vec<&[Known]> = lyrics
+            .lines
+            .iter()
+            .map(|line| rest.split_off(..line.tokens.len()).unwrap_or_default())
+            .collect();
+        let surface_hashes: Vec<u64> = words
+            .iter()
+            .map(|word| word.identity.surface_hash)
+            .collect();
+        let line_hash = |words: &&[Known]| {
+            words
+                .iter()
+                .map(|word| word.identity.surface_hash)
+                .fold(0, chain)
+        };
         let line_hashes: Vec<u64> = by_line.iter().map(line_hash).collect();
         let repeats = repeats::find(&lyrics, &line_hashes);
         let (spellings, moving_ttr) = self.count_spellings(&words);
@@ -56,7 +73,11 @@ impl Deriver {
         let line_lengths = by_line.iter().map(|words| words.len());
         let mut derived = Derived {
             language: lyrics.language.code().into(),
-            content_hash: surface_hashes.iter().copied().fold(xxh3_64(lyrics.language.code().as_bytes()), chain) as i64,
+            content_hash: surface_hashes
+                .iter()
+                .copied()
+                .fold(xxh3_64(lyrics.language.code().as_bytes()), chain)
+                as i64,
             analysis_hash: analysis_hash(&lyrics, &by_line, &repeats.chorus),
             counts: Counts {
                 words: words.len() as u32,
@@ -91,7 +112,12 @@ impl Deriver {
     }
 
     /// The word of every token, line after line.
-    fn look_up(&mut self, lyrics: &Lyrics, lexicon: &Lexicon, index: &Mutex<WordIndex>) -> Vec<Known> {
+    fn look_up(
+        &mut self,
+        lyrics: &Lyrics,
+        lexicon: &Lexicon,
+        index: &Mutex<WordIndex>,
+    ) -> Vec<Known> {
         let language = position_in(&mut self.languages, &lyrics.language) + 1;
         self.known.resize(lexicon.words().len(), Known::default());
         let mut words = Vec::with_capacity(lyrics.lines.iter().map(|line| line.tokens.len()).sum());
@@ -99,10 +125,22 @@ impl Deriver {
             let known = &mut self.known[token.word()];
             if known.language != language {
                 let word = &lexicon[token];
-                let identity = index.lock().expect("no thread has panicked").identify(&lyrics.language, word);
-                let class = position_in(&mut self.classes, &(word.pos.clone(), word.reading_source));
-                *known = Known { identity, language, class, moras: word.moras };
-                self.seen.resize(self.seen.len().max(identity.spelling_id as usize + 1), (0, 0));
+                let identity = index
+                    .lock()
+                    .expect("no thread has panicked")
+                    .identify(&lyrics.language, word);
+                let class =
+                    position_in(&mut self.classes, &(word.pos.clone(), word.reading_source));
+                *known = Known {
+                    identity,
+                    language,
+                    class,
+                    moras: word.moras,
+                };
+                self.seen.resize(
+                    self.seen.len().max(identity.spelling_id as usize + 1),
+                    (0, 0),
+                );
             }
             words.push(*known);
         }
@@ -124,30 +162,46 @@ impl Deriver {
             (*count, *last) = (*count + 1, position as u32);
         }
         ids.sort_unstable();
-        let counts = ids.iter().map(|&id| (id, std::mem::take(&mut self.seen[id as usize]).0));
+        let counts = ids
+            .iter()
+            .map(|&id| (id, std::mem::take(&mut self.seen[id as usize]).0));
         // At single precision the ratios add up exactly, in whatever order songs were stored.
-        let ratio = (windows > 0).then(|| f64::from(distinct as f32 / (windows * TTR_WINDOW) as f32));
+        let ratio =
+            (windows > 0).then(|| f64::from(distinct as f32 / (windows * TTR_WINDOW) as f32));
         (counts.collect(), ratio)
     }
 
     fn tallies(&self, lyrics: &Lyrics, by_line: &[&[Known]]) -> String {
-        let (mut classes, mut lines, mut phrases) = (vec![0; self.classes.len()], Vec::new(), Vec::new());
+        let (mut classes, mut lines, mut phrases) =
+            (vec![0; self.classes.len()], Vec::new(), Vec::new());
         let mut scripts = BTreeMap::<&str, u32>::new();
         for (line, &words) in lyrics.lines.iter().zip(by_line) {
             *scripts.entry(&line.script).or_default() += 1;
-            words.iter().for_each(|word| classes[usize::from(word.class)] += 1);
+            words
+                .iter()
+                .for_each(|word| classes[usize::from(word.class)] += 1);
             tally_length(&mut lines, words);
             let mut rest = words;
             for phrase in text::phrases(&line.tokens) {
-                tally_length(&mut phrases, rest.split_off(..phrase.len()).unwrap_or_default());
+                tally_length(
+                    &mut phrases,
+                    rest.split_off(..phrase.len()).unwrap_or_default(),
+                );
             }
         }
-        let (mut parts, mut sources) = (BTreeMap::<&str, u32>::new(), BTreeMap::<String, u32>::new());
-        for ((pos, source), &tokens) in self.classes.iter().zip(&classes).filter(|(_, tokens)| **tokens > 0) {
+        let (mut parts, mut sources) =
+            (BTreeMap::<&str, u32>::new(), BTreeMap::<String, u32>::new());
+        for ((pos, source), &tokens) in self
+            .classes
+            .iter()
+            .zip(&classes)
+            .filter(|(_, tokens)| **tokens > 0)
+        {
             *parts.entry(pos.as_deref().unwrap_or_default()).or_default() += tokens;
             *sources.entry(reading_source_name(*source)).or_default() += tokens;
         }
-        let nonzero = |counts: Vec<u32>| (0..).zip(counts).filter(|&(_, count)| count > 0).collect();
+        let nonzero =
+            |counts: Vec<u32>| (0..).zip(counts).filter(|&(_, count)| count > 0).collect();
         let tallies = Tallies {
             language: [(lyrics.language.code(), classes.iter().sum())].into(),
             line_moras: nonzero(lines),
@@ -155,7 +209,11 @@ impl Deriver {
             pos: parts,
             reading_source: sources,
             script: scripts,
-            removed: lyrics.removed.iter().map(|(kind, count)| (kind.as_str(), *count)).collect(),
+            removed: lyrics
+                .removed
+                .iter()
+                .map(|(kind, count)| (kind.as_str(), *count))
+                .collect(),
         };
         serde_json::to_string(&tallies).expect("maps of strings and numbers serialise")
     }
@@ -174,10 +232,13 @@ struct Tallies<'a> {
 }
 
 fn position_in<T: Clone + PartialEq>(items: &mut Vec<T>, item: &T) -> u16 {
-    let position = items.iter().position(|other| other == item).unwrap_or_else(|| {
-        items.push(item.clone());
-        items.len() - 1
-    });
+    let position = items
+        .iter()
+        .position(|other| other == item)
+        .unwrap_or_else(|| {
+            items.push(item.clone());
+            items.len() - 1
+        });
     position as u16
 }
 
@@ -197,24 +258,42 @@ fn tally_length(counts: &mut Vec<u32>, words: &[Known]) {
 }
 
 fn analysis_hash(lyrics: &Lyrics, by_line: &[&[Known]], chorus: &[bool]) -> i64 {
-    let lines = lyrics.lines.iter().zip(by_line).zip(chorus).map(|((line, words), &chorus)| {
-        let ends = |token: &Token| u64::from(token.ends_phrase()) * 2 + u64::from(token.ends_bunsetsu());
-        let tokens = line.tokens.iter().zip(*words).map(|(token, word)| word.identity.word_hash ^ ends(token));
-        tokens.fold(u64::from(line.stanza) * 2 + u64::from(chorus), chain)
-    });
+    let lines = lyrics
+        .lines
+        .iter()
+        .zip(by_line)
+        .zip(chorus)
+        .map(|((line, words), &chorus)| {
+            let ends = |token: &Token| {
+                u64::from(token.ends_phrase()) * 2 + u64::from(token.ends_bunsetsu())
+            };
+            let tokens = line
+                .tokens
+                .iter()
+                .zip(*words)
+                .map(|(token, word)| word.identity.word_hash ^ ends(token));
+            tokens.fold(u64::from(line.stanza) * 2 + u64::from(chorus), chain)
+        });
     lines.fold(u64::from(lyrics.has_stanzas), chain) as i64
 }
 
 /// Counts the lines that rhyme with one shortly before. A word does not rhyme with itself.
 fn rhymed_lines(lyrics: &Lyrics, lexicon: &Lexicon, by_line: &[&[Known]]) -> u32 {
     let ending = |(line, words): (&Line, &&[Known])| {
-        let key = text::rhyme_key(&lyrics.language, line.tokens.iter().map(|&token| &lexicon[token]))?;
+        let key = text::rhyme_key(
+            &lyrics.language,
+            line.tokens.iter().map(|&token| &lexicon[token]),
+        )?;
         Some((key, words.last()?.identity.spelling_id))
     };
     let endings: Vec<_> = lyrics.lines.iter().zip(by_line).map(ending).collect();
     let rhymed = endings.iter().enumerate().filter(|(index, ending)| {
-        let mut before = endings[index.saturating_sub(RHYME_REACH)..*index].iter().flatten();
-        ending.as_ref().is_some_and(|(key, word)| before.any(|other| other.0 == *key && other.1 != *word))
+        let mut before = endings[index.saturating_sub(RHYME_REACH)..*index]
+            .iter()
+            .flatten();
+        ending
+            .as_ref()
+            .is_some_and(|(key, word)| before.any(|other| other.0 == *key && other.1 != *word))
     });
     rhymed.count() as u32
 }
@@ -223,14 +302,24 @@ fn rhymed_lines(lyrics: &Lyrics, lexicon: &Lexicon, by_line: &[&[Known]]) -> u32
 fn push_arrays(out: &mut Vec<u8>, line: &Line, words: &[Known]) -> [Range<usize>; 3] {
     fn push(out: &mut Vec<u8>, numbers: impl Iterator<Item = u32>) -> Range<usize> {
         let start = out.len();
-        serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut *out), numbers).expect("writing to memory succeeds");
+        serde::Serializer::collect_seq(&mut serde_json::Serializer::new(&mut *out), numbers)
+            .expect("writing to memory succeeds");
         start..out.len()
     }
     let inner = &line.tokens[..line.tokens.len().saturating_sub(1)];
     let word_ids = push(out, words.iter().map(|word| word.identity.word_id));
     let [phrases, bunsetsu] = [Token::ends_phrase, Token::ends_bunsetsu].map(|ends| {
-        let mut positions = inner.iter().zip(1..).filter(|(token, _)| ends(**token)).map(|(_, position)| position).peekable();
-        if positions.peek().is_some() { push(out, positions) } else { 0..0 }
+        let mut positions = inner
+            .iter()
+            .zip(1..)
+            .filter(|(token, _)| ends(**token))
+            .map(|(_, position)| position)
+            .peekable();
+        if positions.peek().is_some() {
+            push(out, positions)
+        } else {
+            0..0
+        }
     });
     [word_ids, phrases, bunsetsu]
 }

@@ -31,23 +31,36 @@ const FAMILY_LIMITS: (usize, usize) = (20, 250);
 
 /// The prints of a song, given its words' hashes and each line's length and hash.
 pub fn prints(words: &[u64], lines: impl Iterator<Item = (usize, u64)>) -> Vec<u8> {
-    let mut hashes: Vec<u64> = lines.filter(|line| line.0 >= LONG_LINE).map(|line| line.1).collect();
+    let mut hashes: Vec<u64> = lines
+        .filter(|line| line.0 >= LONG_LINE)
+        .map(|line| line.1)
+        .collect();
     // A run is chosen by its first two words, which spares hashing the others.
-    let chosen = words.windows(RUN).filter(|run| chain(chain(0, run[0]), run[1]).is_multiple_of(RUN_SAMPLING));
+    let chosen = words
+        .windows(RUN)
+        .filter(|run| chain(chain(0, run[0]), run[1]).is_multiple_of(RUN_SAMPLING));
     hashes.extend(chosen.map(|run| run.iter().copied().fold(1, chain)));
     hashes.iter_mut().for_each(|hash| *hash >>= RANK_BITS);
     hashes.sort_unstable();
     hashes.dedup();
-    hashes.iter().flat_map(|hash| hash.to_le_bytes().into_iter().take(PRINT_BYTES)).collect()
+    hashes
+        .iter()
+        .flat_map(|hash| hash.to_le_bytes().into_iter().take(PRINT_BYTES))
+        .collect()
 }
 
 /// Of songs with the same words, keeps the one with the shortest key, in all their genres.
 pub fn settle_copies(store: &Store) -> Result<()> {
-    for twins in store.twins()?.chunk_by(|one, next| one.content_hash == next.content_hash) {
+    for twins in store
+        .twins()?
+        .chunk_by(|one, next| one.content_hash == next.content_hash)
+    {
         if twins.len() > 1 || !twins[0].arrived {
             let genres: Vec<String> = twins.iter().flat_map(|twin| twin.genres.clone()).collect();
             store.set_standing(twins[0].id, None, &genres)?;
-            twins[1..].iter().try_for_each(|twin| store.set_standing(twin.id, Some("copy"), &twin.genres))?;
+            twins[1..]
+                .iter()
+                .try_for_each(|twin| store.set_standing(twin.id, Some("copy"), &twin.genres))?;
         }
     }
     Ok(())
@@ -55,8 +68,14 @@ pub fn settle_copies(store: &Store) -> Result<()> {
 
 pub fn settle_families(store: &Store) -> Result<()> {
     let mut songs = store.relatives()?;
-    ensure!(songs.len() < 1 << RANK_BITS, "a database holds fewer than {} songs; use several", 1 << RANK_BITS);
-    songs.par_sort_unstable_by(|one, other| (&one.key, one.content_hash).cmp(&(&other.key, other.content_hash)));
+    ensure!(
+        songs.len() < 1 << RANK_BITS,
+        "a database holds fewer than {} songs; use several",
+        1 << RANK_BITS
+    );
+    songs.par_sort_unstable_by(|one, other| {
+        (&one.key, one.content_hash).cmp(&(&other.key, other.content_hash))
+    });
 
     let mut families = Families::new(songs.len());
     let (mut by_content, mut ranks) = (FxHashMap::default(), FxHashMap::default());
@@ -69,7 +88,11 @@ pub fn settle_families(store: &Store) -> Result<()> {
     }
     let limit = (songs.len() / 100).clamp(FAMILY_LIMITS.0, FAMILY_LIMITS.1);
     for link in links(store, &ranks, songs.len())? {
-        families.join(link.songs.0, link.songs.1, if link.same_song { usize::MAX } else { limit });
+        families.join(
+            link.songs.0,
+            link.songs.1,
+            if link.same_song { usize::MAX } else { limit },
+        );
     }
 
     let mut moved: Vec<(i64, i64)> = (0..songs.len())
@@ -78,7 +101,9 @@ pub fn settle_families(store: &Store) -> Result<()> {
         .map(|(song, family_id)| (song.id, family_id))
         .collect();
     moved.sort_unstable();
-    moved.into_iter().try_for_each(|(id, family_id)| store.set_family(id, family_id, split(family_id)))
+    moved
+        .into_iter()
+        .try_for_each(|(id, family_id)| store.set_family(id, family_id, split(family_id)))
 }
 
 /// A hash of the family's smallest key, short enough to pass through JSON and spreadsheets.
@@ -108,7 +133,9 @@ fn links(store: &Store, ranks: &FxHashMap<i64, usize>, songs: usize) -> Result<V
         if let Some(&rank) = ranks.get(&id) {
             let (hashes, _) = bytes.as_chunks::<PRINT_BYTES>();
             sizes[rank] = hashes.len();
-            prints.extend(hashes.iter().map(|&[a, b, c, d, e]| u64::from_le_bytes([0, 0, 0, a, b, c, d, e]) | rank as u64));
+            prints.extend(hashes.iter().map(|&[a, b, c, d, e]| {
+                u64::from_le_bytes([0, 0, 0, a, b, c, d, e]) | rank as u64
+            }));
         }
     })?;
     prints.par_sort_unstable();
@@ -118,7 +145,12 @@ fn links(store: &Store, ranks: &FxHashMap<i64, usize>, songs: usize) -> Result<V
     for holders in prints.chunk_by(|one, next| one >> RANK_BITS == next >> RANK_BITS) {
         let reach = if holders.len() > STOCK { 1 } else { STOCK };
         for (index, &one) in holders.iter().enumerate() {
-            pairs.extend(holders[index + 1..].iter().take(reach).map(|&other| (rank(one), rank(other))));
+            pairs.extend(
+                holders[index + 1..]
+                    .iter()
+                    .take(reach)
+                    .map(|&other| (rank(one), rank(other))),
+            );
         }
     }
     drop(prints);
@@ -127,7 +159,11 @@ fn links(store: &Store, ranks: &FxHashMap<i64, usize>, songs: usize) -> Result<V
     let link = |pairs: &[(u32, u32)]| {
         let (songs, shared) = ((pairs[0].0 as usize, pairs[0].1 as usize), pairs.len());
         let same_song = shared * 2 > sizes[songs.0].max(sizes[songs.1]);
-        (same_song || shared >= KIN).then_some(Link { songs, shared, same_song })
+        (same_song || shared >= KIN).then_some(Link {
+            songs,
+            shared,
+            same_song,
+        })
     };
     let mut links: Vec<Link> = pairs.chunk_by(PartialEq::eq).filter_map(link).collect();
     links.sort_by_key(|link| Reverse((link.same_song, link.shared)));
@@ -142,7 +178,10 @@ struct Families {
 
 impl Families {
     fn new(songs: usize) -> Self {
-        Self { parents: (0..songs).collect(), sizes: vec![1; songs] }
+        Self {
+            parents: (0..songs).collect(),
+            sizes: vec![1; songs],
+        }
     }
 
     fn head(&mut self, mut rank: usize) -> usize {

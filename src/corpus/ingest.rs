@@ -56,20 +56,37 @@ pub struct Changes {
 impl fmt::Display for Changes {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let count = |songs: usize| HumanCount(songs as u64);
-        write!(f, "{} added, {} changed, {} unchanged", count(self.added), count(self.changed), count(self.unchanged))?;
+        write!(
+            f,
+            "{} added, {} changed, {} unchanged",
+            count(self.added),
+            count(self.changed),
+            count(self.unchanged)
+        )?;
         let rarer = [
             (self.gone, "gone"),
             (self.missing, "not found again but kept"),
-            (self.removed, "left out as removed (see the corrections view)"),
+            (
+                self.removed,
+                "left out as removed (see the corrections view)",
+            ),
             (self.adopted, "already analysed"),
             (self.faults, "unreadable"),
         ];
-        rarer.iter().filter(|(songs, _)| *songs > 0).try_for_each(|(songs, what)| write!(f, ", {} {what}", count(*songs)))
+        rarer
+            .iter()
+            .filter(|(songs, _)| *songs > 0)
+            .try_for_each(|(songs, what)| write!(f, ", {} {what}", count(*songs)))
     }
 }
 
 /// Stores and analyses the new and changed songs among those that `read` finds.
-pub fn ingest(store: &Store, analyser: &Analyser, refresh: &Refresh, read: impl FnOnce(&mut dyn FnMut(Found) -> Result<()>) -> Result<()>) -> Result<Changes> {
+pub fn ingest(
+    store: &Store,
+    analyser: &Analyser,
+    refresh: &Refresh,
+    read: impl FnOnce(&mut dyn FnMut(Found) -> Result<()>) -> Result<()>,
+) -> Result<Changes> {
     let mut ingest = Ingest::start(store, analyser, refresh)?;
     read(&mut |found| ingest.take(found))?;
     ingest.finish()
@@ -131,7 +148,8 @@ impl<'a> Ingest<'a> {
     fn start(store: &'a Store, analyser: &'a Analyser, refresh: &'a Refresh) -> Result<Self> {
         let transaction = Some(store.begin_writing()?);
         store.start_changes()?;
-        let source_id = store.start_source(refresh.source, refresh.from_recipe, analyser.settings())?;
+        let source_id =
+            store.start_source(refresh.source, refresh.from_recipe, analyser.settings())?;
         Ok(Self {
             store,
             analyser,
@@ -175,8 +193,23 @@ impl<'a> Ingest<'a> {
             return known.map_or(Ok(()), |song| self.remove(song.id));
         };
         let text_hash = xxh3_64(raw.text.as_bytes());
-        let given = (&raw.artist, &raw.title, raw.year, &raw.genres, &raw.language, &raw.url, &raw.licence, &raw.excluded);
-        let input = serde_json::to_vec(&(given, &corrected.artist, &corrected.genres, &corrected.language, text_hash))?;
+        let given = (
+            &raw.artist,
+            &raw.title,
+            raw.year,
+            &raw.genres,
+            &raw.language,
+            &raw.url,
+            &raw.licence,
+            &raw.excluded,
+        );
+        let input = serde_json::to_vec(&(
+            given,
+            &corrected.artist,
+            &corrected.genres,
+            &corrected.language,
+            text_hash,
+        ))?;
         let input_hash = xxh3_64_with_seed(&input, self.analyser.fingerprint()) as i64;
         match known {
             Some(song) if song.input_hash == input_hash => {
@@ -187,7 +220,13 @@ impl<'a> Ingest<'a> {
             None => self.changes.added += 1,
         }
         self.batch_bytes += raw.text.len() + SONG_BYTES;
-        self.jobs.push(Job { id: known.map(|song| song.id), raw, corrected, text_hash, input_hash });
+        self.jobs.push(Job {
+            id: known.map(|song| song.id),
+            raw,
+            corrected,
+            text_hash,
+            input_hash,
+        });
         if self.batch_bytes >= BATCH_BYTES * rayon::current_num_threads() {
             self.step()?;
         }
@@ -219,7 +258,10 @@ impl<'a> Ingest<'a> {
 
     /// Analyses the waiting songs while it writes those analysed before.
     fn step(&mut self) -> Result<()> {
-        let (jobs, done) = (std::mem::take(&mut self.jobs), std::mem::take(&mut self.done));
+        let (jobs, done) = (
+            std::mem::take(&mut self.jobs),
+            std::mem::take(&mut self.done),
+        );
         self.uncommitted_bytes += std::mem::take(&mut self.batch_bytes);
         self.changes.adopted += done.iter().filter(|song| song.adopted).count();
         let crew = match &mut self.crew {
@@ -227,12 +269,22 @@ impl<'a> Ingest<'a> {
             none => none.insert(Crew::new(self.store)?),
         };
         let (analyser, next) = (self.analyser, &mut self.done);
-        let words = crew.index.lock().expect("no thread has panicked").take_unstored();
+        let words = crew
+            .index
+            .lock()
+            .expect("no thread has panicked")
+            .take_unstored();
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| *next = jobs.into_par_iter().map(|job| crew.work(analyser, job)).collect());
+            scope.spawn(|_| {
+                *next = jobs
+                    .into_par_iter()
+                    .map(|job| crew.work(analyser, job))
+                    .collect()
+            });
             self.store.add_words(&words)?;
             let put = |song| Done::put(song, self.store, self.source_id);
-            self.store.add_lines(&done.iter().map(put).collect::<Result<Vec<_>>>()?)
+            self.store
+                .add_lines(&done.iter().map(put).collect::<Result<Vec<_>>>()?)
         })
     }
 
@@ -271,33 +323,58 @@ impl<'a> Ingest<'a> {
 
 impl Done {
     fn put(&self, store: &Store, source_id: i64) -> Result<(i64, &crate::store::songs::Derived)> {
-        Ok((store.put_song(source_id, self.id, &self.rows)?, &self.rows.derived))
+        Ok((
+            store.put_song(source_id, self.id, &self.rows)?,
+            &self.rows.derived,
+        ))
     }
 }
 
 impl<'a> Crew<'a> {
     fn new(store: &Store) -> Result<Self> {
-        let hands = (0..rayon::current_num_threads()).map(|_| Mutex::new(None)).collect();
-        Ok(Self { index: Mutex::new(WordIndex::load(store)?), hands })
+        let hands = (0..rayon::current_num_threads())
+            .map(|_| Mutex::new(None))
+            .collect();
+        Ok(Self {
+            index: Mutex::new(WordIndex::load(store)?),
+            hands,
+        })
     }
 
     fn work(&self, analyser: &'a Analyser, job: Job) -> Done {
         let thread = rayon::current_thread_index().unwrap_or_default();
         let mut hand = self.hands[thread].lock().expect("no thread has panicked");
-        let new = || Hand { analyser, worker: analyser.worker(), deriver: Deriver::default(), adopted: Default::default() };
+        let new = || Hand {
+            analyser,
+            worker: analyser.worker(),
+            deriver: Deriver::default(),
+            adopted: Default::default(),
+        };
         hand.get_or_insert_with(new).work(job, &self.index)
     }
 }
 
 impl Hand<'_> {
     fn work(&mut self, job: Job, index: &Mutex<WordIndex>) -> Done {
-        let Job { id, mut raw, corrected, text_hash, input_hash } = job;
+        let Job {
+            id,
+            mut raw,
+            corrected,
+            text_hash,
+            input_hash,
+        } = job;
         let (language, (lexicon, deriver)) = (corrected.language.as_ref(), &mut self.adopted);
-        let given = raw.analysis.take().and_then(|analysis| portable::adopt(&analysis, self.analyser, &raw.text, language, lexicon));
+        let given = raw.analysis.take().and_then(|analysis| {
+            portable::adopt(&analysis, self.analyser, &raw.text, language, lexicon)
+        });
         let adopted = given.is_some();
         let (mut lyrics, lexicon, deriver) = match given {
             Some(lyrics) => (lyrics, &*lexicon, deriver),
-            None => (self.worker.song(&raw.text, language), self.worker.lexicon(), &mut self.deriver),
+            None => (
+                self.worker.song(&raw.text, language),
+                self.worker.lexicon(),
+                &mut self.deriver,
+            ),
         };
         let excludes = self.analyser.settings().profile != Profile::Plain;
         if excludes {
@@ -306,7 +383,15 @@ impl Hand<'_> {
         let may_be_copy = excludes && lyrics.excluded.is_none();
         let derived = deriver.derive(lyrics, lexicon, index);
         let Corrected { artist, genres, .. } = corrected;
-        let rows = SongRows { raw, text_hash: text_hash as i64, input_hash, artist, genres, may_be_copy, derived };
+        let rows = SongRows {
+            raw,
+            text_hash: text_hash as i64,
+            input_hash,
+            artist,
+            genres,
+            may_be_copy,
+            derived,
+        };
         Done { id, rows, adopted }
     }
 }

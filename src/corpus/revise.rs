@@ -28,8 +28,14 @@ pub fn undo(store: &Store, id: i64) -> Result<()> {
 
 /// Removes a source with its songs, and does not remember it.
 pub fn drop_source(store: &Store, source: &Source) -> Result<Changes> {
-    let refresh = Refresh { source: &source.name, from_recipe: source.from_recipe, prune: true };
-    ingest(store, &Analyser::new(Default::default())?, &refresh, |_| Ok(()))
+    let refresh = Refresh {
+        source: &source.name,
+        from_recipe: source.from_recipe,
+        prune: true,
+    };
+    ingest(store, &Analyser::new(Default::default())?, &refresh, |_| {
+        Ok(())
+    })
 }
 
 fn revise(store: &Store, target: &Target) -> Result<usize> {
@@ -40,10 +46,21 @@ fn revise(store: &Store, target: &Target) -> Result<usize> {
             continue;
         }
         matched += songs.len();
-        let refresh = Refresh { source: &source.name, from_recipe: source.from_recipe, prune: false };
-        ingest(store, &Analyser::new(source.analysis.clone())?, &refresh, |found| {
-            songs.iter().try_for_each(|(id, _)| found(Found::Song(store.raw_song(*id)?.into())))
-        })?;
+        let refresh = Refresh {
+            source: &source.name,
+            from_recipe: source.from_recipe,
+            prune: false,
+        };
+        ingest(
+            store,
+            &Analyser::new(source.analysis.clone())?,
+            &refresh,
+            |found| {
+                songs
+                    .iter()
+                    .try_for_each(|(id, _)| found(Found::Song(store.raw_song(*id)?.into())))
+            },
+        )?;
     }
     Ok(matched)
 }

@@ -32,7 +32,11 @@ pub fn pack(counts: &[(u32, u32)]) -> Vec<u8> {
 
 fn unpack(bytes: &[u8]) -> impl Iterator<Item = (u32, u32)> {
     let groups = bytes.split_inclusive(|byte| byte & 0x80 == 0);
-    let mut numbers = groups.map(|group| group.iter().rfold(0, |number, byte| number << 7 | u32::from(byte & 0x7f)));
+    let mut numbers = groups.map(|group| {
+        group
+            .iter()
+            .rfold(0, |number, byte| number << 7 | u32::from(byte & 0x7f))
+    });
     let mut id = 0;
     std::iter::from_fn(move || {
         id += numbers.next()?;
@@ -67,9 +71,18 @@ pub fn settle(store: &Store) -> Result<()> {
         for song in songs.iter_mut().filter(|song| song.genres.is_empty()) {
             song.genres.push(String::new());
         }
-        let changed = songs.iter().filter(|song| song.standing != Standing::Unchanged);
-        for genre in changed.clone().flat_map(|song| &song.genres).collect::<BTreeSet<_>>() {
-            let songs: Vec<&Summary> = songs.iter().filter(|song| song.genres.contains(genre)).collect();
+        let changed = songs
+            .iter()
+            .filter(|song| song.standing != Standing::Unchanged);
+        for genre in changed
+            .clone()
+            .flat_map(|song| &song.genres)
+            .collect::<BTreeSet<_>>()
+        {
+            let songs: Vec<&Summary> = songs
+                .iter()
+                .filter(|song| song.genres.contains(genre))
+                .collect();
             let change = genres.entry(genre.clone()).or_default();
             change.add_spellings(&songs, artist.is_some(), &mut usages);
             change.add_tallies(&songs)?;
@@ -113,23 +126,31 @@ impl GenreChange {
         }
         for id in used {
             let usage = std::mem::take(&mut usages[id as usize]);
-            let artists = i32::from(has_artist) * (i32::from(usage.after) - i32::from(usage.before));
+            let artists =
+                i32::from(has_artist) * (i32::from(usage.after) - i32::from(usage.before));
             let change = [usage.tokens, usage.songs, artists];
             if change != [0; 3] {
                 let sums = self.spellings.entry(id).or_default();
-                sums.iter_mut().zip(change).for_each(|(sum, change)| *sum += i64::from(change));
+                sums.iter_mut()
+                    .zip(change)
+                    .for_each(|(sum, change)| *sum += i64::from(change));
             }
         }
     }
 
     fn add_tallies(&mut self, songs: &[&Summary]) -> Result<()> {
         type Borrowed<'a> = std::borrow::Cow<'a, str>;
-        for song in songs.iter().filter(|song| song.standing != Standing::Unchanged) {
-            let tallies: FxHashMap<Borrowed, FxHashMap<Borrowed, i64>> = serde_json::from_str(&song.tallies)?;
+        for song in songs
+            .iter()
+            .filter(|song| song.standing != Standing::Unchanged)
+        {
+            let tallies: FxHashMap<Borrowed, FxHashMap<Borrowed, i64>> =
+                serde_json::from_str(&song.tallies)?;
             for (measure, counts) in tallies {
                 let sums = self.tallies.entry(measure.into_owned()).or_default();
                 for (value, count) in counts {
-                    *sums.entry(value.into_owned()).or_default() += i64::from(sign(song.standing)) * count;
+                    *sums.entry(value.into_owned()).or_default() +=
+                        i64::from(sign(song.standing)) * count;
                 }
             }
         }
@@ -155,8 +176,16 @@ struct PostingChange(u64);
 
 impl PostingChange {
     fn new(spelling_id: u32, song: &Summary) -> Self {
-        let (block, within) = (song.id as u64 >> BLOCK_BITS, song.id as u64 % (1 << BLOCK_BITS));
-        Self(block << 48 | u64::from(spelling_id) << 16 | within << 1 | u64::from(song.standing == Standing::After))
+        let (block, within) = (
+            song.id as u64 >> BLOCK_BITS,
+            song.id as u64 % (1 << BLOCK_BITS),
+        );
+        Self(
+            block << 48
+                | u64::from(spelling_id) << 16
+                | within << 1
+                | u64::from(song.standing == Standing::After),
+        )
     }
 
     fn block(self) -> u32 {
@@ -184,9 +213,22 @@ fn settle_postings(store: &Store, mut changes: Vec<PostingChange>) -> Result<()>
         let is_stored = !store.open_block(block)?;
         for changes in changes.chunk_by(|one, next| one.spelling_id() == next.spelling_id()) {
             let spelling_id = changes[0].spelling_id();
-            let mut songs = if is_stored { store.posting(block, spelling_id)? } else { Vec::new() };
-            songs.retain(|song| changes.binary_search_by_key(song, |change| change.song_id()).is_err());
-            songs.extend(changes.iter().filter(|change| change.joins()).map(|change| change.song_id()));
+            let mut songs = if is_stored {
+                store.posting(block, spelling_id)?
+            } else {
+                Vec::new()
+            };
+            songs.retain(|song| {
+                changes
+                    .binary_search_by_key(song, |change| change.song_id())
+                    .is_err()
+            });
+            songs.extend(
+                changes
+                    .iter()
+                    .filter(|change| change.joins())
+                    .map(|change| change.song_id()),
+            );
             songs.sort();
             store.set_posting(block, spelling_id, &songs)?;
             if songs.is_empty() {

@@ -32,27 +32,48 @@ pub struct WordIndex {
 impl WordIndex {
     pub fn load(store: &Store) -> Result<Self> {
         let mut index = Self::default();
-        store.each_word(|_| true, |stored| {
-            index.words.insert(word_hash(&stored.language, &stored.word), stored.id);
-            index.spellings.insert(spelling_hash(&stored.language, &stored.word), stored.spelling_id);
-            index.last_word_id = index.last_word_id.max(stored.id);
-            index.last_spelling_id = index.last_spelling_id.max(stored.spelling_id);
-        })?;
+        store.each_word(
+            |_| true,
+            |stored| {
+                index
+                    .words
+                    .insert(word_hash(&stored.language, &stored.word), stored.id);
+                index.spellings.insert(
+                    spelling_hash(&stored.language, &stored.word),
+                    stored.spelling_id,
+                );
+                index.last_word_id = index.last_word_id.max(stored.id);
+                index.last_spelling_id = index.last_spelling_id.max(stored.spelling_id);
+            },
+        )?;
         Ok(index)
     }
 
     pub fn identify(&mut self, language: &Language, word: &Word) -> Identity {
-        let spelling_id = *self.spellings.entry(spelling_hash(language, word)).or_insert_with(|| {
-            self.last_spelling_id += 1;
-            self.last_spelling_id
-        });
+        let spelling_id = *self
+            .spellings
+            .entry(spelling_hash(language, word))
+            .or_insert_with(|| {
+                self.last_spelling_id += 1;
+                self.last_spelling_id
+            });
         let word_hash = word_hash(language, word);
         let word_id = *self.words.entry(word_hash).or_insert_with(|| {
             self.last_word_id += 1;
-            self.unstored.push(StoredWord { id: self.last_word_id, spelling_id, language: language.clone(), word: word.clone() });
+            self.unstored.push(StoredWord {
+                id: self.last_word_id,
+                spelling_id,
+                language: language.clone(),
+                word: word.clone(),
+            });
             self.last_word_id
         });
-        Identity { word_id, spelling_id, word_hash, surface_hash: xxh3_64(word.surface.as_bytes()) }
+        Identity {
+            word_id,
+            spelling_id,
+            word_hash,
+            surface_hash: xxh3_64(word.surface.as_bytes()),
+        }
     }
 
     /// The words that were given ids since the last call.

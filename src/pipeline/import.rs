@@ -31,12 +31,22 @@ impl Analysis {
     pub fn settings(&self, folder: &Path) -> Result<text::Settings> {
         let read = |path: &PathBuf| {
             let path = folder.join(path);
-            text::parse_overrides(&files::read_text(&path)?).with_context(|| path.display().to_string())
+            text::parse_overrides(&files::read_text(&path)?)
+                .with_context(|| path.display().to_string())
         };
         Ok(text::Settings {
             profile: self.profile,
-            overrides: self.overrides.as_ref().map(read).transpose()?.unwrap_or_default(),
-            dictionary: self.dictionary.as_ref().map(|path| std::path::absolute(folder.join(path))).transpose()?,
+            overrides: self
+                .overrides
+                .as_ref()
+                .map(read)
+                .transpose()?
+                .unwrap_or_default(),
+            dictionary: self
+                .dictionary
+                .as_ref()
+                .map(|path| std::path::absolute(folder.join(path)))
+                .transpose()?,
         })
     }
 
@@ -46,9 +56,17 @@ impl Analysis {
 }
 
 /// Takes in a file or folder, unless neither it nor the analyser has changed since it was last read.
-pub fn import(store: &Store, analyser: &Analyser, refresh: &Refresh, path: &Path, settings: &files::Settings) -> Result<Option<Changes>> {
+pub fn import(
+    store: &Store,
+    analyser: &Analyser,
+    refresh: &Refresh,
+    path: &Path,
+    settings: &files::Settings,
+) -> Result<Option<Changes>> {
     let signature = files::signature(path, settings)?;
-    if_stale(store, analyser, refresh, signature, |found| files::read(path, settings, found))
+    if_stale(store, analyser, refresh, signature, |found| {
+        files::read(path, settings, found)
+    })
 }
 
 pub(super) fn if_stale(
@@ -60,7 +78,10 @@ pub(super) fn if_stale(
 ) -> Result<Option<Changes>> {
     let signature = xxh3_64(bytemuck::bytes_of(&[signature, analyser.fingerprint()])) as i64;
     let sources = store.sources()?;
-    if sources.iter().any(|source| source.name == refresh.source && source.signature == Some(signature)) {
+    if sources
+        .iter()
+        .any(|source| source.name == refresh.source && source.signature == Some(signature))
+    {
         return Ok(None);
     }
     let changes = corpus::ingest(store, analyser, refresh, read)?;

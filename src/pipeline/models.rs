@@ -21,24 +21,41 @@ impl Loaded {
         let record = store.model(name)?;
         let load = || {
             let file = Archive::open(&store.models_folder().join(&record.file))?;
-            anyhow::Ok((AnyModel::load(&file)?, Repertoire::load(&file.part("repertoire"))?))
+            anyhow::Ok((
+                AnyModel::load(&file)?,
+                Repertoire::load(&file.part("repertoire"))?,
+            ))
         };
         let (model, repertoire) = load().with_context(|| {
-            format!("cannot load the model {name:?} (bring back {}, or train it again)", store.models_folder().display())
+            format!(
+                "cannot load the model {name:?} (bring back {}, or train it again)",
+                store.models_folder().display()
+            )
         })?;
         let analyser = Analyser::new(record.analysis.clone())?;
-        Ok(Self { record, model, repertoire, analyser })
+        Ok(Self {
+            record,
+            model,
+            repertoire,
+            analyser,
+        })
     }
 
     pub fn lyricist(&self) -> Lyricist<'_> {
-        Lyricist { model: &self.model, repertoire: &self.repertoire, analyser: &self.analyser }
+        Lyricist {
+            model: &self.model,
+            repertoire: &self.repertoire,
+            analyser: &self.analyser,
+        }
     }
 }
 
 /// Whether a model's file is sound and its songs are as they were when it was trained.
 pub fn is_current(store: &Store, model: &ModelRecord) -> bool {
     // A genre or view that is gone is an error to the digest, and staleness here.
-    store.data_digest(&model.selection).is_ok_and(|digest| digest == model.data_digest)
+    store
+        .data_digest(&model.selection)
+        .is_ok_and(|digest| digest == model.data_digest)
         && Archive::open(&store.models_folder().join(&model.file)).is_ok()
 }
 

@@ -16,7 +16,9 @@ use crate::source::{files, web};
 use crate::store::Selection;
 use crate::{eval, report, text};
 
-const KEYS: [&str; 9] = ["name", "settings", "analysis", "source", "scrape", "model", "eval", "writing", "report"];
+const KEYS: [&str; 9] = [
+    "name", "settings", "analysis", "source", "scrape", "model", "eval", "writing", "report",
+];
 const MODEL_KEYS: &str = "name, kind, genre, view, language, vocab, seed";
 
 /// A recipe, checked and with its paths resolved.
@@ -70,13 +72,26 @@ impl Recipe {
     /// Reads a recipe. `${name}` in any string stands for a value of `[settings]`, which `set` replaces.
     pub fn read(path: &Path, set: &[(String, String)]) -> Result<Self> {
         let text = files::read_text(path).context("cannot read the recipe")?;
-        Self::parse(Text { name: &path.display().to_string(), text: &text }, path, set)
+        Self::parse(
+            Text {
+                name: &path.display().to_string(),
+                text: &text,
+            },
+            path,
+            set,
+        )
     }
 
     /// The recipe of the built-in sample.
     pub fn sample(set: &[(String, String)]) -> Result<Self> {
-        let text = Text { name: "the sample's recipe", text: sample::RECIPE };
-        Ok(Self { built_in: true, ..Self::parse(text, Path::new(""), set)? })
+        let text = Text {
+            name: "the sample's recipe",
+            text: sample::RECIPE,
+        };
+        Ok(Self {
+            built_in: true,
+            ..Self::parse(text, Path::new(""), set)?
+        })
     }
 
     fn parse(text: Text, path: &Path, set: &[(String, String)]) -> Result<Self> {
@@ -87,29 +102,57 @@ impl Recipe {
         top.substitute(&settings)?;
 
         let analysis = match top.take::<Spanned<Analysis>>("analysis")? {
-            Some(analysis) => analysis.get_ref().settings(folder).with_context(|| text.place(&analysis.span()))?,
+            Some(analysis) => analysis
+                .get_ref()
+                .settings(folder)
+                .with_context(|| text.place(&analysis.span()))?,
             None => text::Settings::default(),
         };
         let mut scrape: Option<web::Settings> = top.take("scrape")?;
-        scrape.iter_mut().for_each(|scrape| scrape.relative_to(folder));
+        scrape
+            .iter_mut()
+            .for_each(|scrape| scrape.relative_to(folder));
         let mut report: report::Settings = top.take("report")?.unwrap_or_default();
         report.out = report.out.map(|out| folder.join(out));
-        let sources = top.take_sections("source")?.into_iter().map(|section| source(text, section, folder));
+        let sources = top
+            .take_sections("source")?
+            .into_iter()
+            .map(|section| source(text, section, folder));
         let sources = sources.collect::<Result<Vec<_>>>()?;
-        let models = top.take_sections("model")?.into_iter().map(|section| model(text, section));
+        let models = top
+            .take_sections("model")?
+            .into_iter()
+            .map(|section| model(text, section));
         let models = models.collect::<Result<Vec<_>>>()?;
-        let scraped = scrape.iter().flat_map(web::Settings::source_names).collect();
+        let scraped = scrape
+            .iter()
+            .flat_map(web::Settings::source_names)
+            .collect();
         refuse_repeats("source", scraped, &sources, |source| &source.name)?;
         refuse_repeats("model", Vec::new(), &models, |model| &model.common.name)?;
 
-        let names: Vec<String> = models.iter().map(|model| model.step.common.name.clone()).collect();
+        let names: Vec<String> = models
+            .iter()
+            .map(|model| model.step.common.name.clone())
+            .collect();
         let mut evaluations = tasks(text, top.take_sections("eval")?, &names)?;
         if evaluations.is_empty() && !names.is_empty() {
-            let step = Task { models: names.clone(), settings: Default::default() };
-            evaluations.push(Placed { place: text.name.into(), step });
+            let step = Task {
+                models: names.clone(),
+                settings: Default::default(),
+            };
+            evaluations.push(Placed {
+                place: text.name.into(),
+                step,
+            });
         }
         Ok(Self {
-            name: top.take("name")?.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into()),
+            name: top.take("name")?.unwrap_or_else(|| {
+                path.file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into()
+            }),
             analysis,
             sources,
             scrape,
@@ -122,12 +165,37 @@ impl Recipe {
     }
 }
 
-fn settings(text: Text, written: BTreeMap<String, String>, set: &[(String, String)]) -> Result<BTreeMap<String, Setting>> {
-    let mut settings: BTreeMap<_, _> = written.into_iter().map(|(name, value)| (name, Setting { value, typed: false })).collect();
+fn settings(
+    text: Text,
+    written: BTreeMap<String, String>,
+    set: &[(String, String)],
+) -> Result<BTreeMap<String, Setting>> {
+    let mut settings: BTreeMap<_, _> = written
+        .into_iter()
+        .map(|(name, value)| {
+            (
+                name,
+                Setting {
+                    value,
+                    typed: false,
+                },
+            )
+        })
+        .collect();
     for (name, value) in set {
         let known: Vec<&String> = settings.keys().collect();
-        ensure!(known.contains(&name), "--set {name}: {} has no such setting; its [settings] are {known:?}", text.name);
-        settings.insert(name.clone(), Setting { value: value.clone(), typed: true });
+        ensure!(
+            known.contains(&name),
+            "--set {name}: {} has no such setting; its [settings] are {known:?}",
+            text.name
+        );
+        settings.insert(
+            name.clone(),
+            Setting {
+                value: value.clone(),
+                typed: true,
+            },
+        );
     }
     Ok(settings)
 }
@@ -135,12 +203,25 @@ fn settings(text: Text, written: BTreeMap<String, String>, set: &[(String, Strin
 fn source(text: Text, mut section: Section, folder: &Path) -> Result<Placed<FileSource>> {
     let path: Spanned<PathBuf> = section.need("path")?;
     // The last part alone, so that the data can move without its songs being stored twice.
-    let last_part = || path.get_ref().file_name().unwrap_or(path.get_ref().as_os_str()).to_string_lossy().into();
+    let last_part = || {
+        path.get_ref()
+            .file_name()
+            .unwrap_or(path.get_ref().as_os_str())
+            .to_string_lossy()
+            .into()
+    };
     let name = section.take("name")?.unwrap_or_else(last_part);
     let mut settings: files::Settings = section.rest("path, name")?;
     settings.relative_to(folder);
-    let step = FileSource { name, path: folder.join(path.get_ref()), settings };
-    Ok(Placed { place: text.place(&path.span()), step })
+    let step = FileSource {
+        name,
+        path: folder.join(path.get_ref()),
+        settings,
+    };
+    Ok(Placed {
+        place: text.place(&path.span()),
+        step,
+    })
 }
 
 fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
@@ -151,7 +232,11 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
     let place = text.place(&genre.as_ref().or(view.as_ref()).unwrap_or(&name).span());
     let common = Common {
         name: name.into_inner(),
-        selection: Selection { genre: genre.map(Spanned::into_inner), view: view.map(Spanned::into_inner), language: section.take("language")? },
+        selection: Selection {
+            genre: genre.map(Spanned::into_inner),
+            view: view.map(Spanned::into_inner),
+            language: section.take("language")?,
+        },
         vocab: section.take("vocab")?.unwrap_or_default(),
         seed: section.take("seed")?.unwrap_or(Common::SEED),
     };
@@ -159,28 +244,61 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
         KindName::Ngram => Kind::Ngram(section.rest(MODEL_KEYS)?),
         KindName::Hmm => Kind::Hmm(section.rest(MODEL_KEYS)?),
         KindName::Lstm => Kind::Lstm(section.rest(MODEL_KEYS)?),
-        KindName::Blend => Kind::Blend { parts: section.take("parts")?.unwrap_or_default(), settings: section.rest(MODEL_KEYS)? },
+        KindName::Blend => Kind::Blend {
+            parts: section.take("parts")?.unwrap_or_default(),
+            settings: section.rest(MODEL_KEYS)?,
+        },
     };
-    Ok(Placed { place, step: Request { common, kind } })
+    Ok(Placed {
+        place,
+        step: Request { common, kind },
+    })
 }
 
-fn tasks<S: DeserializeOwned>(text: Text, sections: Vec<Section>, names: &[String]) -> Result<Vec<Placed<Task<S>>>> {
+fn tasks<S: DeserializeOwned>(
+    text: Text,
+    sections: Vec<Section>,
+    names: &[String],
+) -> Result<Vec<Placed<Task<S>>>> {
     let task = |mut section: Section| {
         let listed: Option<Vec<Spanned<String>>> = section.take("models")?;
-        if let Some(unknown) = listed.iter().flatten().find(|name| !names.contains(name.get_ref())) {
-            let message = format_args!("`models` names {:?}, but no [[model]] has that name", unknown.get_ref());
+        if let Some(unknown) = listed
+            .iter()
+            .flatten()
+            .find(|name| !names.contains(name.get_ref()))
+        {
+            let message = format_args!(
+                "`models` names {:?}, but no [[model]] has that name",
+                unknown.get_ref()
+            );
             return Err(text.error(&unknown.span(), message));
         }
-        let models = listed.map_or(names.to_vec(), |listed| listed.into_iter().map(Spanned::into_inner).collect());
-        Ok(Placed { place: text.place(&section.span), step: Task { models, settings: section.rest("models")? } })
+        let models = listed.map_or(names.to_vec(), |listed| {
+            listed.into_iter().map(Spanned::into_inner).collect()
+        });
+        Ok(Placed {
+            place: text.place(&section.span),
+            step: Task {
+                models,
+                settings: section.rest("models")?,
+            },
+        })
     };
     sections.into_iter().map(task).collect()
 }
 
-fn refuse_repeats<T>(what: &str, mut taken: Vec<String>, steps: &[Placed<T>], name: fn(&T) -> &String) -> Result<()> {
+fn refuse_repeats<T>(
+    what: &str,
+    mut taken: Vec<String>,
+    steps: &[Placed<T>],
+    name: fn(&T) -> &String,
+) -> Result<()> {
     for Placed { place, step } in steps {
         let name = name(step);
-        ensure!(!taken.contains(name), "{place}: another {what} is called {name:?}; give this one a `name` of its own");
+        ensure!(
+            !taken.contains(name),
+            "{place}: another {what} is called {name:?}; give this one a `name` of its own"
+        );
         taken.push(name.clone());
     }
     Ok(())

@@ -9,7 +9,15 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 /// The keys whose whole value is a path.
-const PATH_KEYS: [&str; 7] = ["path", "out", "overrides", "dictionary", "artists", "file", "genres-from"];
+const PATH_KEYS: [&str; 7] = [
+    "path",
+    "out",
+    "overrides",
+    "dictionary",
+    "artists",
+    "file",
+    "genres-from",
+];
 
 /// A recipe's text, with the name to call it by.
 #[derive(Clone, Copy)]
@@ -21,8 +29,21 @@ pub struct Text<'a> {
 impl Text<'_> {
     /// The file and line of a span, with that line's text, which holds the key.
     pub fn place(&self, span: &Range<usize>) -> String {
-        let number = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        let line: String = self.text.lines().nth(number).unwrap_or_default().trim().chars().take(100).collect();
+        let number = self
+            .text
+            .bytes()
+            .take(span.start)
+            .filter(|&byte| byte == b'\n')
+            .count();
+        let line: String = self
+            .text
+            .lines()
+            .nth(number)
+            .unwrap_or_default()
+            .trim()
+            .chars()
+            .take(100)
+            .collect();
         format!("{}, line {}, `{line}`", self.name, number + 1)
     }
 
@@ -52,30 +73,47 @@ pub struct Setting {
 impl<'a> Section<'a> {
     pub fn parse(text: Text<'a>) -> Result<Self> {
         let table = DeTable::parse(text.text).map_err(|error| text.toml_error(&error, 0..0))?;
-        Ok(Self { text, span: 0..0, table: table.into_inner() })
+        Ok(Self {
+            text,
+            span: 0..0,
+            table: table.into_inner(),
+        })
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>> {
         let read = |value: Spanned<DeValue>| {
             let span = value.span();
-            T::deserialize(value.into_deserializer()).map_err(|error| self.text.toml_error(&error, span))
+            T::deserialize(value.into_deserializer())
+                .map_err(|error| self.text.toml_error(&error, span))
         };
         self.table.remove(key).map(read).transpose()
     }
 
     pub fn need<T: DeserializeOwned>(&mut self, key: &str) -> Result<T> {
-        self.take(key)?.ok_or_else(|| self.text.error(&self.span, format_args!("the key `{key}` is missing")))
+        self.take(key)?.ok_or_else(|| {
+            self.text
+                .error(&self.span, format_args!("the key `{key}` is missing"))
+        })
     }
 
     /// The tables of an array such as `[[model]]`.
     pub fn take_sections(&mut self, key: &str) -> Result<Vec<Self>> {
         let text = self.text;
-        let misshapen = |span| text.error(&span, format_args!("write each `{key}` under a heading [[{key}]], with two brackets"));
+        let misshapen = |span| {
+            text.error(
+                &span,
+                format_args!("write each `{key}` under a heading [[{key}]], with two brackets"),
+            )
+        };
         let section = |item: Spanned<DeValue<'a>>| match (item.span(), item.into_inner()) {
             (span, DeValue::Table(table)) => Ok(Self { text, span, table }),
             (span, _) => Err(misshapen(span)),
         };
-        match self.table.remove(key).map(|value| (value.span(), value.into_inner())) {
+        match self
+            .table
+            .remove(key)
+            .map(|value| (value.span(), value.into_inner()))
+        {
             None => Ok(Vec::new()),
             Some((_, DeValue::Array(items))) => items.into_iter().map(section).collect(),
             Some((span, _)) => Err(misshapen(span)),
@@ -87,14 +125,25 @@ impl<'a> Section<'a> {
         let table = Spanned::new(self.span.clone(), DeValue::Table(self.table));
         T::deserialize(table.into_deserializer()).map_err(|error| {
             let described = self.text.toml_error(&error, self.span);
-            if error.message().starts_with("unknown field") { anyhow!("{described}; or {taken}") } else { described }
+            if error.message().starts_with("unknown field") {
+                anyhow!("{described}; or {taken}")
+            } else {
+                described
+            }
         })
     }
 
     /// Refuses any key that is not among these.
     pub fn allow_only(&self, known: &[&str]) -> Result<()> {
-        match self.table.keys().find(|key| !known.contains(&key.get_ref().as_ref())) {
-            Some(key) => Err(self.text.error(&key.span(), format_args!("unknown key `{key}`, expected one of: {}", known.join(", ")))),
+        match self
+            .table
+            .keys()
+            .find(|key| !known.contains(&key.get_ref().as_ref()))
+        {
+            Some(key) => Err(self.text.error(
+                &key.span(),
+                format_args!("unknown key `{key}`, expected one of: {}", known.join(", ")),
+            )),
             None => Ok(()),
         }
     }
@@ -102,16 +151,31 @@ impl<'a> Section<'a> {
     /// Replaces each `${name}` in every string.
     pub fn substitute(&mut self, settings: &BTreeMap<String, Setting>) -> Result<()> {
         let text = self.text;
-        self.table.iter_mut().try_for_each(|(key, value)| substitute(text, key.get_ref(), value, settings))
+        self.table
+            .iter_mut()
+            .try_for_each(|(key, value)| substitute(text, key.get_ref(), value, settings))
     }
 }
 
-fn substitute(text: Text, key: &str, value: &mut Spanned<DeValue>, settings: &BTreeMap<String, Setting>) -> Result<()> {
+fn substitute(
+    text: Text,
+    key: &str,
+    value: &mut Spanned<DeValue>,
+    settings: &BTreeMap<String, Setting>,
+) -> Result<()> {
     let span = value.span();
     match value.get_mut() {
-        DeValue::String(string) => *string = expand(key, string, settings).map_err(|error| text.error(&span, error))?.into(),
-        DeValue::Array(items) => items.iter_mut().try_for_each(|item| substitute(text, key, item, settings))?,
-        DeValue::Table(table) => table.iter_mut().try_for_each(|(key, value)| substitute(text, key.get_ref(), value, settings))?,
+        DeValue::String(string) => {
+            *string = expand(key, string, settings)
+                .map_err(|error| text.error(&span, error))?
+                .into()
+        }
+        DeValue::Array(items) => items
+            .iter_mut()
+            .try_for_each(|item| substitute(text, key, item, settings))?,
+        DeValue::Table(table) => table
+            .iter_mut()
+            .try_for_each(|(key, value)| substitute(text, key.get_ref(), value, settings))?,
         _ => {}
     }
     Ok(())
@@ -120,9 +184,16 @@ fn substitute(text: Text, key: &str, value: &mut Spanned<DeValue>, settings: &BT
 fn expand(key: &str, mut rest: &str, settings: &BTreeMap<String, Setting>) -> Result<String> {
     let mut expanded = String::new();
     while let Some((before, reference)) = rest.split_once("${") {
-        let (name, after) = reference.split_once('}').ok_or_else(|| anyhow!("`${{` lacks its `}}`"))?;
-        let setting = settings.get(name).ok_or_else(|| anyhow!("[settings] has no `{name}`; add it there"))?;
-        anyhow::ensure!(!setting.value.is_empty(), "the setting `{name}` needs a value; pass --set {name}=VALUE");
+        let (name, after) = reference
+            .split_once('}')
+            .ok_or_else(|| anyhow!("`${{` lacks its `}}`"))?;
+        let setting = settings
+            .get(name)
+            .ok_or_else(|| anyhow!("[settings] has no `{name}`; add it there"))?;
+        anyhow::ensure!(
+            !setting.value.is_empty(),
+            "the setting `{name}` needs a value; pass --set {name}=VALUE"
+        );
         expanded += before;
         match setting.typed && expanded.is_empty() && PATH_KEYS.contains(&key) {
             true => expanded += &std::path::absolute(&setting.value)?.to_string_lossy(),

@@ -32,7 +32,11 @@ pub struct Outcome {
 pub fn run(store: &Store, recipe: &Recipe) -> Result<Outcome> {
     // A mistaken path is found before anything is removed.
     for Placed { place, step } in recipe.sources.iter().filter(|_| !recipe.built_in) {
-        ensure!(step.path.exists(), "{place}: there is no {}; correct the path, or the setting in it", step.path.display());
+        ensure!(
+            step.path.exists(),
+            "{place}: there is no {}; correct the path, or the setting in it",
+            step.path.display()
+        );
     }
     claim(store, recipe)?;
     refresh_corpus(store, recipe)?;
@@ -41,17 +45,32 @@ pub fn run(store: &Store, recipe: &Recipe) -> Result<Outcome> {
         "the corpus is empty; add a [[source]] that holds lyrics, or see in `kashi status` why its songs were excluded"
     );
     for Placed { place, step } in &recipe.models {
-        let train = || if step.is_met(store)? { Ok(()) } else { train::train(store, step) };
+        let train = || {
+            if step.is_met(store)? {
+                Ok(())
+            } else {
+                train::train(store, step)
+            }
+        };
         train().with_context(|| format!("{place}: cannot train {:?}", step.common.name))?;
     }
     let evaluations = recipe.evaluations.iter().map(|Placed { place, step }| {
-        evaluate::evaluate(store, &step.models, &step.settings).map(drop).context(place.clone())
+        evaluate::evaluate(store, &step.models, &step.settings)
+            .map(drop)
+            .context(place.clone())
     });
     let writings = recipe.writings.iter().map(|Placed { place, step }| {
         writing::measure(store, &step.models, &step.settings).context(place.clone())
     });
-    let failures = evaluations.chain(writings).filter_map(Result::err).collect();
-    Ok(Outcome { failures, report: refresh_report(store, recipe)?, verses: verses(store, recipe) })
+    let failures = evaluations
+        .chain(writings)
+        .filter_map(Result::err)
+        .collect();
+    Ok(Outcome {
+        failures,
+        report: refresh_report(store, recipe)?,
+        verses: verses(store, recipe),
+    })
 }
 
 /// Makes the database this recipe's. Two recipes in one would drop each other's songs.
@@ -62,9 +81,18 @@ pub fn claim(store: &Store, recipe: &Recipe) -> Result<()> {
         Some(sample::NAME) => {
             say(format_args!("removing the sample from {database}"));
             let stored = store.models()?;
-            for name in Recipe::sample(&[])?.models.into_iter().map(|model| model.step.common.name) {
-                let is_its = |model: &&crate::store::ModelRecord| model.name == name || model.name.starts_with(&format!("{name}."));
-                stored.iter().filter(is_its).try_for_each(|model| models::remove(store, &model.name))?;
+            for name in Recipe::sample(&[])?
+                .models
+                .into_iter()
+                .map(|model| model.step.common.name)
+            {
+                let is_its = |model: &&crate::store::ModelRecord| {
+                    model.name == name || model.name.starts_with(&format!("{name}."))
+                };
+                stored
+                    .iter()
+                    .filter(is_its)
+                    .try_for_each(|model| models::remove(store, &model.name))?;
             }
         }
         Some(owner) => bail!(
@@ -80,8 +108,16 @@ pub fn claim(store: &Store, recipe: &Recipe) -> Result<()> {
 
 fn refresh_corpus(store: &Store, recipe: &Recipe) -> Result<()> {
     let analyser = Analyser::new(recipe.analysis.clone())?;
-    for Placed { place, step: source } in &recipe.sources {
-        let refresh = Refresh { source: &source.name, from_recipe: true, prune: true };
+    for Placed {
+        place,
+        step: source,
+    } in &recipe.sources
+    {
+        let refresh = Refresh {
+            source: &source.name,
+            from_recipe: true,
+            prune: true,
+        };
         let changes = match recipe.built_in {
             true => sample::import(store, &analyser, &refresh, source),
             false => import::import(store, &analyser, &refresh, &source.path, &source.settings),
@@ -93,11 +129,22 @@ fn refresh_corpus(store: &Store, recipe: &Recipe) -> Result<()> {
     if let Some(settings) = &recipe.scrape {
         scrape::refresh(store, &analyser, settings)?;
     }
-    let mut named: Vec<String> = recipe.scrape.iter().flat_map(web::Settings::source_names).collect();
+    let mut named: Vec<String> = recipe
+        .scrape
+        .iter()
+        .flat_map(web::Settings::source_names)
+        .collect();
     named.extend(recipe.sources.iter().map(|source| source.step.name.clone()));
-    for source in store.sources()?.iter().filter(|source| source.from_recipe && !named.contains(&source.name)) {
+    for source in store
+        .sources()?
+        .iter()
+        .filter(|source| source.from_recipe && !named.contains(&source.name))
+    {
         let gone = corpus::drop_source(store, source)?.gone;
-        say(format_args!("{}: not in the recipe, so its {gone} songs are gone", source.name));
+        say(format_args!(
+            "{}: not in the recipe, so its {gone} songs are gone",
+            source.name
+        ));
     }
     Ok(())
 }
@@ -115,7 +162,12 @@ fn refresh_report(store: &Store, recipe: &Recipe) -> Result<PathBuf> {
         let page_hash = xxh3_64(&std::fs::read(page).unwrap_or_default());
         anyhow::Ok(format!("{:x}/{page_hash:x}", xxh3_64(made_from.as_bytes())))
     };
-    let page = recipe.report.out.clone().unwrap_or_else(|| "kashi-report".into()).join("index.html");
+    let page = recipe
+        .report
+        .out
+        .clone()
+        .unwrap_or_else(|| "kashi-report".into())
+        .join("index.html");
     if store.setting("report")? == Some(stamp(&page)?) {
         return Ok(page);
     }
@@ -127,10 +179,24 @@ fn refresh_report(store: &Store, recipe: &Recipe) -> Result<PathBuf> {
 fn verses(store: &Store, recipe: &Recipe) -> Vec<(String, Vec<String>)> {
     let mut shown = Vec::new();
     let requests = recipe.models.iter().map(|model| &model.step.common);
-    let firsts = requests.filter(|model| !shown.contains(&&model.selection) && { shown.push(&model.selection); true });
+    let firsts = requests.filter(|model| {
+        !shown.contains(&&model.selection) && {
+            shown.push(&model.selection);
+            true
+        }
+    });
     let write = |name: &String| {
-        let lines = Loaded::open(store, name).and_then(|model| model.lyricist().sample(VERSE_LINES, train::Common::SEED));
-        Some((name.clone(), lines.inspect_err(|error| warn(format_args!("{name} wrote nothing: {error:#}"))).ok()?))
+        let lines = Loaded::open(store, name)
+            .and_then(|model| model.lyricist().sample(VERSE_LINES, train::Common::SEED));
+        Some((
+            name.clone(),
+            lines
+                .inspect_err(|error| warn(format_args!("{name} wrote nothing: {error:#}")))
+                .ok()?,
+        ))
     };
-    firsts.take(VERSES).filter_map(|model| write(&model.name)).collect()
+    firsts
+        .take(VERSES)
+        .filter_map(|model| write(&model.name))
+        .collect()
 }

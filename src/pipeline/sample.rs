@@ -18,10 +18,20 @@ pub const RECIPE: &str = include_str!("../../corpora/sample/recipe.toml");
 pub const NAME: &str = "sample";
 
 /// Takes in one of the sample's `ARTIST/SONG.txt` folders.
-pub fn import(store: &Store, analyser: &Analyser, refresh: &Refresh, source: &FileSource) -> Result<Option<Changes>> {
-    let folder = SAMPLE.get_dir(&source.path).context("the sample lacks a folder")?;
+pub fn import(
+    store: &Store,
+    analyser: &Analyser,
+    refresh: &Refresh,
+    source: &FileSource,
+) -> Result<Option<Changes>> {
+    let folder = SAMPLE
+        .get_dir(&source.path)
+        .context("the sample lacks a folder")?;
     let song = |file: &include_dir::File| {
-        let (artist, name) = (file.path().parent()?.file_name()?.to_str()?, file.path().file_name()?.to_str()?);
+        let (artist, name) = (
+            file.path().parent()?.file_name()?.to_str()?,
+            file.path().file_name()?.to_str()?,
+        );
         Some(RawSong {
             key: format!("{artist}/{name}"),
             artist: Some(artist.into()),
@@ -31,7 +41,15 @@ pub fn import(store: &Store, analyser: &Analyser, refresh: &Refresh, source: &Fi
             ..RawSong::default()
         })
     };
-    let songs: Vec<RawSong> = folder.dirs().flat_map(Dir::files).filter_map(song).collect();
+    let songs: Vec<RawSong> = folder
+        .dirs()
+        .flat_map(Dir::files)
+        .filter_map(song)
+        .collect();
     let signature = xxh3_64(format!("{songs:?}").as_bytes());
-    if_stale(store, analyser, refresh, signature, |found| songs.into_iter().try_for_each(|song| found(Found::Song(song.into()))))
+    if_stale(store, analyser, refresh, signature, |found| {
+        songs
+            .into_iter()
+            .try_for_each(|song| found(Found::Song(song.into())))
+    })
 }

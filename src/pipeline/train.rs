@@ -76,7 +76,9 @@ impl Request {
             return Ok(false);
         };
         let older_part = |part: &Part| matches!(part, Part::Stored(part) if part.id < model.id);
-        Ok(model.request == self.json() && models::is_current(store, model) && self.parts(store, &model.selection)?.iter().all(older_part))
+        Ok(model.request == self.json()
+            && models::is_current(store, model)
+            && self.parts(store, &model.selection)?.iter().all(older_part))
     }
 
     /// A blend's n-gram, HMM and LSTM. Other kinds have no parts.
@@ -89,27 +91,52 @@ impl Request {
             asked.is_some_and(|asked| asked.vocab == self.common.vocab)
                 && model.name != self.common.name
                 && model.kind != "blend"
-                && store.data_digest(selection).is_ok_and(|digest| digest == model.data_digest)
+                && store
+                    .data_digest(selection)
+                    .is_ok_and(|digest| digest == model.data_digest)
                 && models::is_current(store, model)
         };
-        let named = names.iter().map(|name| store.model(name)).collect::<Result<Vec<_>>>()?;
+        let named = names
+            .iter()
+            .map(|name| store.model(name))
+            .collect::<Result<Vec<_>>>()?;
         if let Some(model) = named.iter().find(|model| !suits(model)) {
-            bail!("{:?} cannot be a part: it must be a current n-gram, HMM or LSTM of the same songs and --vocab", model.name);
+            bail!(
+                "{:?} cannot be a part: it must be a current n-gram, HMM or LSTM of the same songs and --vocab",
+                model.name
+            );
         }
         let stored: Vec<ModelRecord> = store.models()?.into_iter().filter(suits).collect();
         let usual = [
-            ("ngram", Kind::Ngram(serde_json::from_value(serde_json::json!({ "order": BLEND_ORDER }))?)),
+            (
+                "ngram",
+                Kind::Ngram(serde_json::from_value(
+                    serde_json::json!({ "order": BLEND_ORDER }),
+                )?),
+            ),
             ("hmm", Kind::Hmm(Default::default())),
             ("lstm", Kind::Lstm(Default::default())),
         ];
         let part = |(kind_name, kind): (&str, Kind)| {
-            let called = |name: &str| Request { common: Common { name: name.into(), ..self.common.clone() }, kind: kind.clone() };
+            let called = |name: &str| Request {
+                common: Common {
+                    name: name.into(),
+                    ..self.common.clone()
+                },
+                kind: kind.clone(),
+            };
             let of_kind = |model: &&ModelRecord| model.kind == kind_name;
             let found = named.iter().find(of_kind);
-            let found = found.or_else(|| stored.iter().find(|model| model.request == called(&model.name).json()));
+            let found = found.or_else(|| {
+                stored
+                    .iter()
+                    .find(|model| model.request == called(&model.name).json())
+            });
             // An LSTM takes so long that any will do.
-            let found = found.or_else(|| stored.iter().filter(of_kind).find(|_| kind_name == "lstm"));
-            let missing = || Part::Missing(called(&format!("{}.{kind_name}", self.common.name)).into());
+            let found =
+                found.or_else(|| stored.iter().filter(of_kind).find(|_| kind_name == "lstm"));
+            let missing =
+                || Part::Missing(called(&format!("{}.{kind_name}", self.common.name)).into());
             found.map_or_else(missing, |model| Part::Stored(model.clone().into()))
         };
         Ok(usual.into_iter().map(part).collect())
@@ -123,7 +150,12 @@ enum Part {
 
 /// Trains a model, and stores it in place of any other of its name.
 pub fn train(store: &Store, request: &Request) -> Result<()> {
-    let Common { name, selection, vocab, seed } = &request.common;
+    let Common {
+        name,
+        selection,
+        vocab,
+        seed,
+    } = &request.common;
     // Learn of a locked database now, not after the work.
     store.write(|| Ok(()))?;
     let (selection, left_out) = settle_language(store, selection)?;
@@ -132,18 +164,42 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
     // An n-gram has nothing to tune, and is quick enough for reading dev to matter.
     let tunes = !matches!(request.kind, Kind::Ngram(_));
     let splits = &[Split::Train, Split::Dev][..1 + usize::from(tunes)];
-    let (dataset, data_digest) = store.read(|| Ok((Dataset::load(store, &selection, splits)?, store.data_digest(&selection)?)))?;
-    ensure!(!dataset.train.is_empty(), "none of the songs is in the train split, which takes 8 families in 10; import more songs");
+    let (dataset, data_digest) = store.read(|| {
+        Ok((
+            Dataset::load(store, &selection, splits)?,
+            store.data_digest(&selection)?,
+        ))
+    })?;
+    ensure!(
+        !dataset.train.is_empty(),
+        "none of the songs is in the train split, which takes 8 families in 10; import more songs"
+    );
     let words: usize = dataset.train.iter().map(|song| song.tokens().len()).sum();
-    say(format_args!("training {name} on {} songs, {} words", HumanCount(dataset.train.len() as u64), HumanCount(words as u64)));
+    say(format_args!(
+        "training {name} on {} songs, {} words",
+        HumanCount(dataset.train.len() as u64),
+        HumanCount(words as u64)
+    ));
 
-    let vocabulary = Vocabulary::build(dataset.language.clone(), &dataset.lexicon, &dataset.train, *vocab);
-    ensure!(vocabulary.size() > FIRST_WORD as usize, "no word occurs twice in the train split; pass --vocab all, or import more songs");
+    let vocabulary = Vocabulary::build(
+        dataset.language.clone(),
+        &dataset.lexicon,
+        &dataset.train,
+        *vocab,
+    );
+    ensure!(
+        vocabulary.size() > FIRST_WORD as usize,
+        "no word occurs twice in the train split; pass --vocab all, or import more songs"
+    );
     // Named for what it holds, so that a stale model's file stays until the new one is recorded.
-    let stem = format!("{:016x}", xxh3_64(format!("{}{data_digest}", request.json()).as_bytes()));
+    let stem = format!(
+        "{:016x}",
+        xxh3_64(format!("{}{data_digest}", request.json()).as_bytes())
+    );
     let (file, checkpoint) = (format!("{stem}.safetensors"), format!("{stem}.checkpoint"));
     let folder = store.models_folder();
-    std::fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    std::fs::create_dir_all(&folder)
+        .with_context(|| format!("cannot make {}", folder.display()))?;
     let training = Training {
         lexicon: &dataset.lexicon,
         train: &dataset.train,
@@ -152,13 +208,24 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         seed: *seed,
         checkpoint: Some(&folder.join(&checkpoint)),
     };
-    let (trained, repertoire) = rayon::join(|| fit(training, &request.kind, parts), || Repertoire::build(training));
-    let Trained { model, details, mut notes } = trained?;
+    let (trained, repertoire) = rayon::join(
+        || fit(training, &request.kind, parts),
+        || Repertoire::build(training),
+    );
+    let Trained {
+        model,
+        details,
+        mut notes,
+    } = trained?;
     if left_out > 0 {
         let language = dataset.language.code();
-        notes.push(format!("songs not in {language} were left out: {left_out} (--language all takes them too)"));
+        notes.push(format!(
+            "songs not in {language} were left out: {left_out} (--language all takes them too)"
+        ));
     }
-    notes.iter().for_each(|note| say(format_args!("  note: {note}")));
+    notes
+        .iter()
+        .for_each(|note| say(format_args!("  note: {note}")));
 
     let mut archive = Writer::default();
     model.save(&mut archive)?;
@@ -177,8 +244,22 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         file,
     };
     let song_ids = dataset.train.iter().map(|song| song.id).collect();
-    let (vocabulary_size, seconds) = (vocabulary.size() - FIRST_WORD as usize, started.elapsed().as_secs_f64());
-    store.put_model(&record, &TrainingRecord { notes, vocabulary_size, song_ids, words, seed: *seed, seconds, details })?;
+    let (vocabulary_size, seconds) = (
+        vocabulary.size() - FIRST_WORD as usize,
+        started.elapsed().as_secs_f64(),
+    );
+    store.put_model(
+        &record,
+        &TrainingRecord {
+            notes,
+            vocabulary_size,
+            song_ids,
+            words,
+            seed: *seed,
+            seconds,
+            details,
+        },
+    )?;
     for unused in replaced.map(|old| old.file).into_iter().chain([checkpoint]) {
         models::remove_file(store, &unused);
     }
@@ -199,20 +280,46 @@ fn load_parts(store: &Store, parts: Vec<Part>) -> Result<Vec<AnyModel>> {
 
 fn fit(training: Training, kind: &Kind, parts: Vec<AnyModel>) -> Result<Trained<AnyModel>> {
     fn any<M>(trained: Trained<M>, wrap: fn(Box<M>) -> AnyModel) -> Trained<AnyModel> {
-        Trained { model: wrap(trained.model.into()), details: trained.details, notes: trained.notes }
+        Trained {
+            model: wrap(trained.model.into()),
+            details: trained.details,
+            notes: trained.notes,
+        }
     }
     Ok(match kind {
         Kind::Ngram(settings) => any(ngram::Ngram::train(training, settings)?, AnyModel::Ngram),
         Kind::Hmm(settings) => any(hmm::Hmm::train(training, settings)?, AnyModel::Hmm),
         Kind::Lstm(settings) => any(lstm::Lstm::train(training, settings)?, AnyModel::Lstm),
         Kind::Blend { settings, .. } => {
-            let Ok([AnyModel::Ngram(ngram), AnyModel::Hmm(hmm), AnyModel::Lstm(lstm)]) = <[_; 3]>::try_from(parts) else {
+            let Ok(
+                [
+                    AnyModel::Ngram(ngram),
+                    AnyModel::Hmm(hmm),
+                    AnyModel::Lstm(lstm),
+                ],
+            ) = <[_; 3]>::try_from(parts)
+            else {
                 bail!("a part was replaced by a model of another kind meanwhile; try again");
             };
-            let parts = blend::Parts { ngram: *ngram, hmm: *hmm, lstm: *lstm };
-            let vocabularies = [&parts.ngram as &dyn crate::model::Model, &parts.hmm, &parts.lstm].map(|part| part.vocabulary().digest());
-            ensure!(vocabularies == [training.vocabulary.digest(); 3], "the songs changed meanwhile; try again");
-            any(blend::Blend::train(training, settings, parts)?, AnyModel::Blend)
+            let parts = blend::Parts {
+                ngram: *ngram,
+                hmm: *hmm,
+                lstm: *lstm,
+            };
+            let vocabularies = [
+                &parts.ngram as &dyn crate::model::Model,
+                &parts.hmm,
+                &parts.lstm,
+            ]
+            .map(|part| part.vocabulary().digest());
+            ensure!(
+                vocabularies == [training.vocabulary.digest(); 3],
+                "the songs changed meanwhile; try again"
+            );
+            any(
+                blend::Blend::train(training, settings, parts)?,
+                AnyModel::Blend,
+            )
         }
     })
 }

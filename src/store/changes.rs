@@ -48,13 +48,19 @@ impl Store {
              where song_id = ?1 and excluded is null and song_id not in changed",
             [id],
         )?;
-        self.execute("insert or ignore into changed_content select content_hash from song where song_id = ?", [id])?;
+        self.execute(
+            "insert or ignore into changed_content select content_hash from song where song_id = ?",
+            [id],
+        )?;
         self.execute("insert or ignore into changed values (?)", [id])
     }
 
     pub(super) fn mark_arrived(&self, id: i64, content_hash: i64) -> Result<()> {
         self.execute("insert or ignore into changed values (?)", [id])?;
-        self.execute("insert or ignore into changed_content values (?)", [content_hash])
+        self.execute(
+            "insert or ignore into changed_content values (?)",
+            [content_hash],
+        )
     }
 
     /// Songs that may be copies of a changed one, together by content, the one to keep first.
@@ -65,26 +71,53 @@ impl Store {
              where may_be_copy
              order by content_hash, length(key), key, name",
             [],
-            |row| Ok(Twin { id: row.get(0)?, content_hash: row.get(1)?, genres: json_column(row, 2)?, arrived: row.get(3)? }),
+            |row| {
+                Ok(Twin {
+                    id: row.get(0)?,
+                    content_hash: row.get(1)?,
+                    genres: json_column(row, 2)?,
+                    arrived: row.get(3)?,
+                })
+            },
         )
     }
 
-    pub(crate) fn set_standing(&self, id: i64, excluded: Option<&str>, genres: &[String]) -> Result<()> {
+    pub(crate) fn set_standing(
+        &self,
+        id: i64,
+        excluded: Option<&str>,
+        genres: &[String],
+    ) -> Result<()> {
         self.mark_changing(id)?;
-        self.execute("update song set excluded = ? where song_id = ?", params![excluded, id])?;
+        self.execute(
+            "update song set excluded = ? where song_id = ?",
+            params![excluded, id],
+        )?;
         self.execute("delete from song_genre where song_id = ?", [id])?;
         self.add_genres(id, genres)
     }
 
     pub(crate) fn relatives(&self) -> Result<Vec<Relative>> {
-        self.collect("select song_id, key, content_hash, words > 0, family_id from song", [], |row| {
-            let (id, key, content_hash, has_words, family_id) = row.try_into()?;
-            Ok(Relative { id, key, content_hash, has_words, family_id })
-        })
+        self.collect(
+            "select song_id, key, content_hash, words > 0, family_id from song",
+            [],
+            |row| {
+                let (id, key, content_hash, has_words, family_id) = row.try_into()?;
+                Ok(Relative {
+                    id,
+                    key,
+                    content_hash,
+                    has_words,
+                    family_id,
+                })
+            },
+        )
     }
 
     pub(crate) fn each_print(&self, mut each: impl FnMut(i64, &[u8])) -> Result<()> {
-        let mut select = self.connection.prepare("select song_id, hashes from song_print")?;
+        let mut select = self
+            .connection
+            .prepare("select song_id, hashes from song_print")?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             each(row.get(0)?, row.get_ref(1)?.as_blob()?);
@@ -93,6 +126,9 @@ impl Store {
     }
 
     pub(crate) fn set_family(&self, id: i64, family_id: i64, split: super::Split) -> Result<()> {
-        self.execute("update song set family_id = ?, split = ? where song_id = ?", params![family_id, split.name(), id])
+        self.execute(
+            "update song set family_id = ?, split = ? where song_id = ?",
+            params![family_id, split.name(), id],
+        )
     }
 }

@@ -39,9 +39,17 @@ pub struct Corrections(Vec<Correction>);
 impl Corrections {
     /// The song's fields after correction; `None` if it was removed.
     pub fn apply(&self, source: &str, song: &RawSong) -> Option<Corrected> {
-        let mut fields = Corrected { artist: song.artist.clone(), genres: song.genres.clone(), language: song.language.clone() };
+        let mut fields = Corrected {
+            artist: song.artist.clone(),
+            genres: song.genres.clone(),
+            language: song.language.clone(),
+        };
         for correction in &self.0 {
-            let Target { source: of_source, key, artist } = &correction.target;
+            let Target {
+                source: of_source,
+                key,
+                artist,
+            } = &correction.target;
             let matches = of_source.as_deref().is_none_or(|name| name == source)
                 && key.as_ref().is_none_or(|key| *key == song.key)
                 && (artist.is_none() || *artist == fields.artist);
@@ -49,15 +57,26 @@ impl Corrections {
                 return None;
             } else if matches {
                 fields.artist = correction.artist.clone().or(fields.artist);
-                fields.genres = correction.genre.clone().map_or(fields.genres, |genre| vec![genre]);
-                fields.language = correction.language.clone().map(Language::from).or(fields.language);
+                fields.genres = correction
+                    .genre
+                    .clone()
+                    .map_or(fields.genres, |genre| vec![genre]);
+                fields.language = correction
+                    .language
+                    .clone()
+                    .map(Language::from)
+                    .or(fields.language);
             }
         }
         Some(fields)
     }
 
     pub fn is_removed(&self, source: &str, key: &str, artist: Option<&str>) -> bool {
-        let song = RawSong { key: key.into(), artist: artist.map(String::from), ..RawSong::default() };
+        let song = RawSong {
+            key: key.into(),
+            artist: artist.map(String::from),
+            ..RawSong::default()
+        };
         self.apply(source, &song).is_none()
     }
 }
@@ -68,22 +87,55 @@ impl Store {
                    from correction order by correction_id";
         let read = |row: &rusqlite::Row| {
             let (source, key, artist, removed, new_artist, genre, language) = row.try_into()?;
-            Ok(Correction { target: Target { source, key, artist }, removed, artist: new_artist, genre, language })
+            Ok(Correction {
+                target: Target {
+                    source,
+                    key,
+                    artist,
+                },
+                removed,
+                artist: new_artist,
+                genre,
+                language,
+            })
         };
         Ok(Corrections(self.collect(sql, [], read)?))
     }
 
     /// Records a correction, and returns its number.
     pub(crate) fn add_correction(&self, correction: &Correction) -> Result<i64> {
-        let Correction { target, removed, artist, genre, language } = correction;
-        let row = params![target.source, target.key, target.artist, removed, artist, genre, language];
-        self.execute("insert into correction values (null, ?, ?, ?, ?, ?, ?, ?)", row)?;
+        let Correction {
+            target,
+            removed,
+            artist,
+            genre,
+            language,
+        } = correction;
+        let row = params![
+            target.source,
+            target.key,
+            target.artist,
+            removed,
+            artist,
+            genre,
+            language
+        ];
+        self.execute(
+            "insert into correction values (null, ?, ?, ?, ?, ?, ?, ?)",
+            row,
+        )?;
         Ok(self.connection.last_insert_rowid())
     }
 
     pub(crate) fn drop_correction(&self, id: i64) -> Result<()> {
-        if self.connection.execute("delete from correction where correction_id = ?", [id])? == 0 {
-            bail!("there is no correction {id}; list them with `kashi sql \"select * from corrections\"`");
+        if self
+            .connection
+            .execute("delete from correction where correction_id = ?", [id])?
+            == 0
+        {
+            bail!(
+                "there is no correction {id}; list them with `kashi sql \"select * from corrections\"`"
+            );
         }
         Ok(())
     }
@@ -95,11 +147,19 @@ impl Store {
         let Some((source, key)) = found.into_iter().next() else {
             bail!("there is no song {id}; the `songs` view has each song's song_id");
         };
-        Ok(Target { source, key, artist: None })
+        Ok(Target {
+            source,
+            key,
+            artist: None,
+        })
     }
 
     /// The ids and keys of a source's stored songs that a target matches.
-    pub(crate) fn targeted_songs(&self, source_id: i64, target: &Target) -> Result<Vec<(i64, String)>> {
+    pub(crate) fn targeted_songs(
+        &self,
+        source_id: i64,
+        target: &Target,
+    ) -> Result<Vec<(i64, String)>> {
         self.collect(
             "select song_id, key from song join source using (source_id)
              where source_id = ?1 and (?2 is null or name = ?2) and (?3 is null or key = ?3)

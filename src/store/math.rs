@@ -17,12 +17,18 @@ const UNARY: [(&str, Unary); 8] = [
 ];
 
 pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
-    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC | FunctionFlags::SQLITE_INNOCUOUS;
+    let flags = FunctionFlags::SQLITE_UTF8
+        | FunctionFlags::SQLITE_DETERMINISTIC
+        | FunctionFlags::SQLITE_INNOCUOUS;
     for (name, function) in UNARY {
-        connection.create_scalar_function(name, 1, flags, move |call| Ok(finite(|| Some(function(number(call, 0)?)))))?;
+        connection.create_scalar_function(name, 1, flags, move |call| {
+            Ok(finite(|| Some(function(number(call, 0)?))))
+        })?;
     }
     for name in ["pow", "power"] {
-        connection.create_scalar_function(name, 2, flags, |call| Ok(finite(|| Some(number(call, 0)?.powf(number(call, 1)?)))))?;
+        connection.create_scalar_function(name, 2, flags, |call| {
+            Ok(finite(|| Some(number(call, 0)?.powf(number(call, 1)?))))
+        })?;
     }
     Ok(())
 }

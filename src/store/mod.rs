@@ -23,7 +23,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::types::{FromSqlError, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, ToSql, TransactionBehavior};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Params, Row, ToSql, TransactionBehavior,
+};
 
 use crate::table::{Table, Value};
 pub(crate) use changes::Relative;
@@ -31,9 +33,9 @@ pub use corrections::{Corrected, Correction, Corrections, Target};
 pub use models::ModelRecord;
 pub(crate) use models::TrainingRecord;
 pub(crate) use selection::StoredLine;
+pub use selection::{Selection, Split};
 pub(crate) use sources::KnownSong;
 pub use sources::Source;
-pub use selection::{Selection, Split};
 
 /// "KASH", in the file's header.
 const APPLICATION_ID: i32 = 0x4B41_5348;
@@ -64,7 +66,8 @@ impl Store {
         let connection = connect(path).with_context(|| format!("cannot use {}", path.display()))?;
         Ok(Self {
             connection,
-            path: path.to_owned(), digests: RefCell::default(),
+            path: path.to_owned(),
+            digests: RefCell::default(),
         })
     }
 
@@ -106,7 +109,12 @@ impl Store {
         Ok(())
     }
 
-    fn collect<T, C: FromIterator<T>>(&self, sql: &str, parameters: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<C> {
+    fn collect<T, C: FromIterator<T>>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<C> {
         let mut statement = self.connection.prepare_cached(sql)?;
         let rows: rusqlite::Result<C> = statement.query_map(parameters, read)?.collect();
         Ok(rows?)
@@ -223,7 +231,8 @@ fn connect(path: &Path) -> Result<Connection> {
 /// Whether a file is a SQLite database, which no export may overwrite.
 pub fn is_database(path: &Path) -> bool {
     let mut header = [0; 16];
-    let read = |header: &mut [u8]| std::io::Read::read_exact(&mut std::fs::File::open(path)?, header);
+    let read =
+        |header: &mut [u8]| std::io::Read::read_exact(&mut std::fs::File::open(path)?, header);
     path.is_file() && read(&mut header).is_ok() && header == *b"SQLite format 3\0"
 }
 
@@ -261,7 +270,10 @@ fn choices(plural: &str, names: &[String], if_none: &str) -> String {
     match names.len() {
         0 => if_none.to_owned(),
         1..=SHOWN => format!("the {plural} are: {}", names.join(", ")),
-        all => format!("the first of {all} {plural} are: {}", names[..SHOWN].join(", ")),
+        all => format!(
+            "the first of {all} {plural} are: {}",
+            names[..SHOWN].join(", ")
+        ),
     }
 }
 

@@ -53,7 +53,11 @@ impl Store {
                     id: row.get(0)?,
                     name: row.get(1)?,
                     kind: row.get(2)?,
-                    selection: Selection { genre: row.get(3)?, view: row.get(4)?, language: row.get(5)? },
+                    selection: Selection {
+                        genre: row.get(3)?,
+                        view: row.get(4)?,
+                        language: row.get(5)?,
+                    },
                     request: row.get(6)?,
                     analysis: json_column(row, 7)?,
                     data_digest: row.get(8)?,
@@ -68,8 +72,16 @@ impl Store {
     pub fn model(&self, name: &str) -> Result<ModelRecord> {
         let models = self.models()?;
         let names: Vec<String> = models.iter().map(|model| model.name.clone()).collect();
-        let unknown = || anyhow!("there is no model {name:?}; {}", choices("models", &names, "train one with `kashi train`"));
-        models.into_iter().find(|model| model.name == name).ok_or_else(unknown)
+        let unknown = || {
+            anyhow!(
+                "there is no model {name:?}; {}",
+                choices("models", &names, "train one with `kashi train`")
+            )
+        };
+        models
+            .into_iter()
+            .find(|model| model.name == name)
+            .ok_or_else(unknown)
     }
 
     /// Stores a model in place of any other of its name.

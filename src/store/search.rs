@@ -15,11 +15,20 @@ pub struct Hit {
 
 impl Store {
     pub(crate) fn has_spelling(&self, surface: &str) -> Result<bool> {
-        Ok(self.connection.prepare("select 1 from spelling where surface = ?")?.exists([surface])?)
+        Ok(self
+            .connection
+            .prepare("select 1 from spelling where surface = ?")?
+            .exists([surface])?)
     }
 
     /// Calls `each`, while it asks for more, with the lines that hold the rarest of the forms.
-    pub(crate) fn each_line_with(&self, selection: &Selection, forms: &[String], by_lemma: bool, mut each: impl FnMut(Hit) -> bool) -> Result<()> {
+    pub(crate) fn each_line_with(
+        &self,
+        selection: &Selection,
+        forms: &[String],
+        by_lemma: bool,
+        mut each: impl FnMut(Hit) -> bool,
+    ) -> Result<()> {
         let sql = format!(
             "with spelt as materialized (
                 select form.value as form, spelling_id
@@ -54,7 +63,10 @@ impl Store {
         while let Some(row) = rows.next()? {
             let mut place = cells(row)?;
             place.pop();
-            if !each(Hit { place, words: json_column(row, 4)? }) {
+            if !each(Hit {
+                place,
+                words: json_column(row, 4)?,
+            }) {
                 break;
             }
         }

@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{Store, choices, json_column, quoted};
 use crate::text;
 
-const GENRES: &str = "(select json_group_array(genre) from song_genre where song_id = song.song_id)";
+const GENRES: &str =
+    "(select json_group_array(genre) from song_genre where song_id = song.song_id)";
 
 /// Kept songs, narrowed by genre, view and language.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::Args)]
@@ -49,7 +50,10 @@ impl Selection {
 
     /// The values for [`Store::filter`]'s `?1` and `?2`.
     pub(super) fn parameters(&self) -> [Option<&str>; 2] {
-        let language = self.language.as_deref().filter(|&code| code != Self::ALL_LANGUAGES);
+        let language = self
+            .language
+            .as_deref()
+            .filter(|&code| code != Self::ALL_LANGUAGES);
         [self.genre.as_deref(), language]
     }
 }
@@ -80,18 +84,45 @@ impl Store {
     /// The condition on `song` for a selection, once its genre and view are known to exist.
     pub(super) fn filter(&self, selection: &Selection) -> Result<String> {
         if let Some(genre) = &selection.genre
-            && !self.connection.prepare_cached("select 1 from song_genre where genre = ?")?.exists([genre])?
+            && !self
+                .connection
+                .prepare_cached("select 1 from song_genre where genre = ?")?
+                .exists([genre])?
         {
-            let genres: Vec<String> = self.collect("select distinct genre from song_genre order by genre", [], |row| row.get(0))?;
-            bail!("there is no genre {genre:?}; {}", choices("genres", &genres, "give songs one with `kashi import --genre`"));
+            let genres: Vec<String> = self.collect(
+                "select distinct genre from song_genre order by genre",
+                [],
+                |row| row.get(0),
+            )?;
+            bail!(
+                "there is no genre {genre:?}; {}",
+                choices(
+                    "genres",
+                    &genres,
+                    "give songs one with `kashi import --genre`"
+                )
+            );
         }
         let mut filter = "(?1 is null or exists (select 1 from song_genre where song_id = song.song_id and genre = ?1))
             and (?2 is null or song.language = ?2)".to_owned();
         if let Some(view) = &selection.view {
-            let columns: Vec<String> = self.collect("select lower(name) from pragma_table_info(?)", [view], |row| row.get(0))?;
-            ensure!(!columns.is_empty(), "there is no view {view:?}; make one with `kashi sql --save NAME QUERY`");
-            ensure!(columns.iter().any(|name| name == "song_id"), "the view {view:?} has no song_id column; add one");
-            filter += &format!(" and song.song_id in (select song_id from {})", quoted(view));
+            let columns: Vec<String> = self.collect(
+                "select lower(name) from pragma_table_info(?)",
+                [view],
+                |row| row.get(0),
+            )?;
+            ensure!(
+                !columns.is_empty(),
+                "there is no view {view:?}; make one with `kashi sql --save NAME QUERY`"
+            );
+            ensure!(
+                columns.iter().any(|name| name == "song_id"),
+                "the view {view:?} has no song_id column; add one"
+            );
+            filter += &format!(
+                " and song.song_id in (select song_id from {})",
+                quoted(view)
+            );
         }
         Ok(filter)
     }
@@ -99,7 +130,9 @@ impl Store {
     /// The languages of the selected kept songs, each with its songs, commonest first.
     pub fn languages(&self, selection: &Selection) -> Result<Vec<(String, i64)>> {
         let filter = self.filter(selection)?;
-        let sql = format!("select language, count(*) from song where excluded is null and {filter} group by 1 order by 2 desc, 1");
+        let sql = format!(
+            "select language, count(*) from song where excluded is null and {filter} group by 1 order by 2 desc, 1"
+        );
         self.collect(&sql, selection.parameters(), |row| row.try_into())
     }
 
@@ -111,7 +144,8 @@ impl Store {
              group by 1 order by sum(songs) desc, 1 limit 1",
             self.filter(selection)?
         );
-        let mut found: Vec<_> = self.collect(&sql, selection.parameters(), |row| json_column(row, 0))?;
+        let mut found: Vec<_> =
+            self.collect(&sql, selection.parameters(), |row| json_column(row, 0))?;
         Ok(found.pop().unwrap_or_default())
     }
 
@@ -128,8 +162,19 @@ impl Store {
                 "dev" => Split::Dev,
                 _ => Split::Test,
             };
-            let (words, lines) = (row.get::<_, u32>(5)? as usize, row.get::<_, u32>(6)? as usize);
-            Ok(SelectedSong { id: row.get(0)?, family: row.get(1)?, split, genres: json_column(row, 3)?, has_stanzas: row.get(4)?, lines, words })
+            let (words, lines) = (
+                row.get::<_, u32>(5)? as usize,
+                row.get::<_, u32>(6)? as usize,
+            );
+            Ok(SelectedSong {
+                id: row.get(0)?,
+                family: row.get(1)?,
+                split,
+                genres: json_column(row, 3)?,
+                has_stanzas: row.get(4)?,
+                lines,
+                words,
+            })
         })
     }
 
@@ -140,7 +185,8 @@ impl Store {
         )?;
         let mut rows = select.query([song_id])?;
         while let Some(row) = rows.next()? {
-            let array = |index| anyhow::Ok(row.get_ref(index)?.as_bytes_or_null()?.unwrap_or_default());
+            let array =
+                |index| anyhow::Ok(row.get_ref(index)?.as_bytes_or_null()?.unwrap_or_default());
             each(StoredLine {
                 line_no: row.get(0)?,
                 stanza_no: row.get(1)?,
@@ -157,7 +203,9 @@ impl Store {
     /// Stands for the selected songs as they are now. A model is stale if its own differs.
     pub fn data_digest(&self, selection: &Selection) -> Result<i64> {
         // A recipe asks this for each of its models and results, mostly about the same songs.
-        let others = self.connection.pragma_query_value(None, "data_version", |row| row.get(0))?;
+        let others = self
+            .connection
+            .pragma_query_value(None, "data_version", |row| row.get(0))?;
         let question = (selection.clone(), others, self.connection.total_changes());
         if let Some(&digest) = self.digests.borrow().get(&question) {
             return Ok(digest);

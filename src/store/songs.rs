@@ -130,10 +130,23 @@ impl Store {
             ],
         )?;
         self.add_genres(id, &song.genres)?;
-        self.execute("insert into song_summary values (?, ?, ?)", params![id, derived.tallies, derived.spellings])?;
-        self.execute("insert into song_print values (?, ?)", params![id, derived.prints])?;
+        self.execute(
+            "insert into song_summary values (?, ?, ?)",
+            params![id, derived.tallies, derived.spellings],
+        )?;
+        self.execute(
+            "insert into song_print values (?, ?)",
+            params![id, derived.prints],
+        )?;
         for (stanza, number) in derived.stanzas.iter().zip(1..) {
-            let row = params![id, number, stanza.label, stanza.lines, stanza.repeated, stanza.chorus];
+            let row = params![
+                id,
+                number,
+                stanza.label,
+                stanza.lines,
+                stanza.repeated,
+                stanza.chorus
+            ];
             self.execute("insert into stanza values (?, ?, ?, ?, ?, ?)", row)?;
         }
         Ok(id)
@@ -141,16 +154,26 @@ impl Store {
 
     /// Stores the lines of songs that have just been put.
     pub(crate) fn add_lines(&self, songs: &[(i64, &Derived)]) -> Result<()> {
-        let numbered = |&(id, song)| Derived::numbered_lines(song).map(move |line| (id, song, line));
+        let numbered =
+            |&(id, song)| Derived::numbered_lines(song).map(move |line| (id, song, line));
         let lines: Vec<_> = songs.iter().flat_map(numbered).collect();
         let (most, rest) = lines.split_at(lines.len() - lines.len() % LINES_A_STATEMENT);
         for (lines, together) in [(most, LINES_A_STATEMENT), (rest, 1)] {
             let row = format!("(?{})", ", ?".repeat(LINE_COLUMNS - 1));
-            let sql = format!("insert or fail into line values {}", vec![row; together].join(", "));
+            let sql = format!(
+                "insert or fail into line values {}",
+                vec![row; together].join(", ")
+            );
             let mut insert = self.connection.prepare_cached(&sql)?;
             for group in lines.chunks(together) {
                 for (index, &(id, song, (line_no, line))) in group.iter().enumerate() {
-                    bind_line(&mut insert, index * LINE_COLUMNS, (id, line_no), line, &song.arrays)?;
+                    bind_line(
+                        &mut insert,
+                        index * LINE_COLUMNS,
+                        (id, line_no),
+                        line,
+                        &song.arrays,
+                    )?;
                 }
                 insert.raw_execute()?;
             }
@@ -159,7 +182,12 @@ impl Store {
     }
 
     pub(super) fn add_genres(&self, id: i64, genres: &[String]) -> Result<()> {
-        let add = |genre| self.execute("insert or ignore into song_genre values (?, ?)", params![id, genre]);
+        let add = |genre| {
+            self.execute(
+                "insert or ignore into song_genre values (?, ?)",
+                params![id, genre],
+            )
+        };
         genres.iter().try_for_each(add)
     }
 
@@ -170,7 +198,14 @@ impl Store {
 
     fn remove_analysis(&self, id: i64) -> Result<()> {
         self.mark_changing(id)?;
-        for table in ["line", "stanza", "song_genre", "song_summary", "song_print", "song"] {
+        for table in [
+            "line",
+            "stanza",
+            "song_genre",
+            "song_summary",
+            "song_print",
+            "song",
+        ] {
             self.execute(&format!("delete from {table} where song_id = ?"), [id])?;
         }
         Ok(())
@@ -200,7 +235,11 @@ impl Store {
     }
 
     /// Streams songs, excluded ones too, with their corrections applied.
-    pub fn raw_songs(&self, selection: &Selection, each: &mut dyn FnMut(RawSong) -> Result<()>) -> Result<()> {
+    pub fn raw_songs(
+        &self,
+        selection: &Selection,
+        each: &mut dyn FnMut(RawSong) -> Result<()>,
+    ) -> Result<()> {
         self.read(|| {
             let corrections = self.corrections()?;
             let sql = format!(
@@ -224,7 +263,13 @@ impl Derived {
     }
 }
 
-fn bind_line(insert: &mut Statement, before: usize, (song_id, line_no): (i64, u32), line: &LineRow, arrays: &str) -> rusqlite::Result<()> {
+fn bind_line(
+    insert: &mut Statement,
+    before: usize,
+    (song_id, line_no): (i64, u32),
+    line: &LineRow,
+    arrays: &str,
+) -> rusqlite::Result<()> {
     insert.raw_bind_parameter(before + 1, song_id)?;
     insert.raw_bind_parameter(before + 2, line_no)?;
     insert.raw_bind_parameter(before + 3, line.stanza_no)?;
@@ -232,8 +277,14 @@ fn bind_line(insert: &mut Statement, before: usize, (song_id, line_no): (i64, u3
     insert.raw_bind_parameter(before + 5, line.repeated)?;
     insert.raw_bind_parameter(before + 6, line.chorus)?;
     for (index, range) in line.arrays.iter().enumerate() {
-        insert.raw_bind_parameter(before + 7 + index, (!range.is_empty()).then(|| &arrays[range.clone()]))?;
+        insert.raw_bind_parameter(
+            before + 7 + index,
+            (!range.is_empty()).then(|| &arrays[range.clone()]),
+        )?;
     }
-    insert.raw_bind_parameter(before + 10, (line.script != "latin").then_some(&*line.script))?;
+    insert.raw_bind_parameter(
+        before + 10,
+        (line.script != "latin").then_some(&*line.script),
+    )?;
     insert.raw_bind_parameter(before + 11, &line.text)
 }

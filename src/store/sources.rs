@@ -43,7 +43,12 @@ impl Store {
     }
 
     /// Records that a source is being read, so that it is stale until it is signed again.
-    pub(crate) fn start_source(&self, name: &str, from_recipe: bool, analysis: &text::Settings) -> Result<i64> {
+    pub(crate) fn start_source(
+        &self,
+        name: &str,
+        from_recipe: bool,
+        analysis: &text::Settings,
+    ) -> Result<i64> {
         Ok(self.connection.query_row(
             "insert into source (name, from_recipe, analysis) values (?1, ?2, ?3)
              on conflict do update set from_recipe = ?2, analysis = ?3, signature = null
@@ -54,13 +59,18 @@ impl Store {
     }
 
     pub(crate) fn sign_source(&self, name: &str, signature: i64) -> Result<()> {
-        self.connection.execute("update source set signature = ? where name = ?", params![signature, name])?;
+        self.connection.execute(
+            "update source set signature = ? where name = ?",
+            params![signature, name],
+        )?;
         Ok(())
     }
 
     /// Makes every source stale.
     pub(crate) fn unsign_sources(&self) -> Result<()> {
-        Ok(self.connection.execute_batch("update source set signature = null")?)
+        Ok(self
+            .connection
+            .execute_batch("update source set signature = null")?)
     }
 
     pub(crate) fn drop_source_if_empty(&self, id: i64) -> Result<()> {
@@ -71,8 +81,18 @@ impl Store {
 
     /// A source's songs, by key.
     pub(crate) fn known_songs(&self, source_id: i64) -> Result<FxHashMap<String, KnownSong>> {
-        self.collect("select key, song_id, input_hash from song where source_id = ?", [source_id], |row| {
-            Ok((row.get(0)?, KnownSong { id: row.get(1)?, input_hash: row.get(2)? }))
-        })
+        self.collect(
+            "select key, song_id, input_hash from song where source_id = ?",
+            [source_id],
+            |row| {
+                Ok((
+                    row.get(0)?,
+                    KnownSong {
+                        id: row.get(1)?,
+                        input_hash: row.get(2)?,
+                    },
+                ))
+            },
+        )
     }
 }

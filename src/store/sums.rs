@@ -74,34 +74,60 @@ impl Store {
         for (id, [tokens, songs, artists]) in changes {
             add.execute(params![genre, id, tokens, songs, artists])?;
             if *songs < 0 {
-                self.execute("delete from genre_spelling where genre = ? and spelling_id = ? and songs = 0", params![genre, id])?;
+                self.execute(
+                    "delete from genre_spelling where genre = ? and spelling_id = ? and songs = 0",
+                    params![genre, id],
+                )?;
             }
         }
         Ok(())
     }
 
-    pub(crate) fn add_to_tally(&self, genre: &str, measure: &str, value: &str, change: i64) -> Result<()> {
+    pub(crate) fn add_to_tally(
+        &self,
+        genre: &str,
+        measure: &str,
+        value: &str,
+        change: i64,
+    ) -> Result<()> {
         self.execute(
             "insert into genre_tally values (?1, ?2, ?3, ?4) on conflict do update set count = count + ?4",
             params![genre, measure, value, change],
         )?;
-        self.execute("delete from genre_tally where (genre, measure, value, count) = (?, ?, ?, 0)", [genre, measure, value])
+        self.execute(
+            "delete from genre_tally where (genre, measure, value, count) = (?, ?, ?, 0)",
+            [genre, measure, value],
+        )
     }
 
     /// Records a block of postings, and says whether it is new.
     pub(crate) fn open_block(&self, block: u32) -> Result<bool> {
-        Ok(self.connection.execute("insert or ignore into posting_block values (?)", [block])? > 0)
+        Ok(self
+            .connection
+            .execute("insert or ignore into posting_block values (?)", [block])?
+            > 0)
     }
 
     pub(crate) fn posting(&self, block: u32, spelling_id: u32) -> Result<Vec<u32>> {
-        let mut select = self.connection.prepare_cached("select songs from posting where block = ? and spelling_id = ?")?;
-        Ok(select.query_row([block, spelling_id], |row| json_column(row, 0)).optional()?.unwrap_or_default())
+        let mut select = self
+            .connection
+            .prepare_cached("select songs from posting where block = ? and spelling_id = ?")?;
+        Ok(select
+            .query_row([block, spelling_id], |row| json_column(row, 0))
+            .optional()?
+            .unwrap_or_default())
     }
 
     pub(crate) fn set_posting(&self, block: u32, spelling_id: u32, songs: &[u32]) -> Result<()> {
         match songs {
-            [] => self.execute("delete from posting where block = ? and spelling_id = ?", [block, spelling_id]),
-            _ => self.execute("replace into posting values (?, ?, ?)", params![block, spelling_id, serde_json::to_string(songs)?]),
+            [] => self.execute(
+                "delete from posting where block = ? and spelling_id = ?",
+                [block, spelling_id],
+            ),
+            _ => self.execute(
+                "replace into posting values (?, ?, ?)",
+                params![block, spelling_id, serde_json::to_string(songs)?],
+            ),
         }
     }
 }

@@ -25,13 +25,18 @@ pub fn reading_source_name(source: ReadingSource) -> String {
 
 impl FromSql for ReadingSource {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        Self::deserialize(StrDeserializer::<Error>::new(value.as_str()?)).map_err(FromSqlError::other)
+        Self::deserialize(StrDeserializer::<Error>::new(value.as_str()?))
+            .map_err(FromSqlError::other)
     }
 }
 
 impl Store {
     /// Calls `each` with every word whose id is wanted.
-    pub(crate) fn each_word(&self, wanted: impl Fn(u32) -> bool, mut each: impl FnMut(StoredWord)) -> Result<()> {
+    pub(crate) fn each_word(
+        &self,
+        wanted: impl Fn(u32) -> bool,
+        mut each: impl FnMut(StoredWord),
+    ) -> Result<()> {
         let mut select = self.connection.prepare(
             "select word_id, spelling_id, language, surface, reading, reading_source, pos,
                 coalesce(lemma, surface), moras, vowels, binds_left, binds_right
@@ -53,7 +58,12 @@ impl Store {
                     binds_right: row.get(11)?,
                 };
                 let language = row.get::<_, String>(2)?.into();
-                each(StoredWord { id, spelling_id: row.get(1)?, language, word });
+                each(StoredWord {
+                    id,
+                    spelling_id: row.get(1)?,
+                    language,
+                    word,
+                });
             }
         }
         Ok(())
@@ -61,11 +71,26 @@ impl Store {
 
     /// Adds words, and those of their spellings that are new.
     pub(crate) fn add_words(&self, words: &[StoredWord]) -> Result<()> {
-        let mut add_spelling = self.connection.prepare_cached("insert or ignore into spelling values (?, ?, ?, ?)")?;
-        let mut add_word = self.connection.prepare_cached("insert into word values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        for StoredWord { id, spelling_id, language, word } in words {
+        let mut add_spelling = self
+            .connection
+            .prepare_cached("insert or ignore into spelling values (?, ?, ?, ?)")?;
+        let mut add_word = self
+            .connection
+            .prepare_cached("insert into word values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        for StoredWord {
+            id,
+            spelling_id,
+            language,
+            word,
+        } in words
+        {
             let stop_word = text::is_stop_word(language, &word.surface);
-            add_spelling.execute(params![spelling_id, language.code(), word.surface, stop_word])?;
+            add_spelling.execute(params![
+                spelling_id,
+                language.code(),
+                word.surface,
+                stop_word
+            ])?;
             add_word.execute(params![
                 id,
                 spelling_id,
@@ -96,7 +121,10 @@ impl Store {
         )";
         let candidates = serde_json::to_string(candidates)?;
         for table in ["word", "spelling"] {
-            self.connection.execute(&format!("delete from {table} where {unused}"), [&candidates])?;
+            self.connection.execute(
+                &format!("delete from {table} where {unused}"),
+                [&candidates],
+            )?;
         }
         Ok(())
     }
