@@ -1,12 +1,8 @@
 //! Names, lists, years and flags, as people and their programs write them in a cell.
 
-use std::borrow::Cow;
-
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text::Language;
-
-pub(super) const LIST_SEPARATORS: [char; 4] = [';', '|', ',', '、'];
 
 /// What R, pandas, SQL and spreadsheets write for no value.
 pub(super) fn is_missing(cell: &str) -> bool {
@@ -17,7 +13,7 @@ pub(super) fn is_missing(cell: &str) -> bool {
 }
 
 /// A name without invisible characters, odd spaces and entities, in composed form.
-pub(super) fn tidy(name: &str) -> Option<String> {
+pub fn tidy(name: &str) -> Option<String> {
     let name = html_escape::decode_html_entities(name);
     let invisible = |c: &char| {
         matches!(
@@ -54,8 +50,10 @@ pub(super) fn first_of_list(cell: String) -> String {
         .unwrap_or(cell)
 }
 
-/// The genres in a cell.
-pub(super) fn list(cell: &str, separators: &[char]) -> Vec<String> {
+/// The genres in a cell. A comma parts them only under a plural header, since one genre's name
+/// may hold commas.
+pub(super) fn genres(cell: &str, is_plural: bool) -> Vec<String> {
+    let separators = |c| matches!(c, ';' | '|') || is_plural && matches!(c, ',' | '、');
     bracketed(cell).unwrap_or_else(|| {
         // MetroLyrics' word for no genre.
         let names = cell.split(separators).filter_map(name);
@@ -85,17 +83,14 @@ pub(super) fn is_true(cell: &str) -> bool {
     )
 }
 
-pub(super) fn language(cell: &str) -> Option<Language> {
-    let cell = cell.to_lowercase();
-    Some(match cell.split(['-', '_']).next()? {
-        "ja" | "jp" | "jpn" | "japanese" | "日本語" => Language::Japanese,
-        "en" | "eng" | "english" | "英語" => Language::English,
-        _ => Language::Other(cell),
-    })
-}
-
-pub(super) fn without_carriage_returns(text: &str) -> Cow<'_, str> {
-    super::decode::with_unix_newlines(text.into())
+pub(super) fn language(cell: &str) -> Language {
+    match cell.to_lowercase().as_str() {
+        "ja" | "ja-jp" | "ja_jp" | "jp" | "jpn" | "japanese" | "日本語" => Language::Japanese,
+        "en" | "en-us" | "en_us" | "en-gb" | "en_gb" | "eng" | "english" | "英語" => {
+            Language::English
+        }
+        _ => Language::Other(cell.into()),
+    }
 }
 
 /// The start of a cell, for a message.

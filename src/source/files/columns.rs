@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Settings;
 use super::cells;
 use crate::source::RawSong;
+use crate::text::clean::with_unix_newlines;
 
 /// What a column can hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -123,21 +124,45 @@ impl Columns {
                 listed()
             );
         }
-        for (field, place) in columns.fields() {
-            if names.iter().filter(|name| **name == names[place]).count() > 1
-                && field == Field::Lyrics
-            {
-                bail!(
-                    "two columns are named `{}`; rename one",
-                    headers[place].as_ref()
-                );
-            }
+        if let Some(place) = columns.place(Field::Lyrics)
+            && headers
+                .iter()
+                .filter(|name| name.as_ref() == headers[place].as_ref())
+                .count()
+                > 1
+        {
+            bail!(
+                "two columns are named `{}`; rename one",
+                headers[place].as_ref()
+            );
         }
         Ok(columns)
     }
 
+    /// How much a row looks like a header.
+    pub fn score(row: &[String], settings: &Settings) -> usize {
+        const LONGEST_HEADER: usize = 200;
+        if row.iter().any(|cell| cell.len() > LONGEST_HEADER) {
+            return 0;
+        }
+        let names: Vec<_> = row.iter().map(|name| folded(name)).collect();
+        let usual = HEADERS
+            .iter()
+            .filter(|(field, _)| usual_place(*field, &names).is_some())
+            .count();
+        usual + usize::from(Self::new(row, settings).is_ok())
+    }
+
+    pub fn place(&self, field: Field) -> Option<usize> {
+        self.places[field as usize]
+    }
+
     pub fn has(&self, field: Field) -> bool {
         self.places[field as usize].is_some()
+    }
+
+    pub fn uses(&self, place: usize) -> bool {
+        self.places.contains(&Some(place))
     }
 
     /// The fields that the table has, with their places.
@@ -176,12 +201,12 @@ impl Columns {
                 (None, Some(title)) => title.clone(),
                 _ => format!(
                     "{:016x}",
-                    xxh3_64(cells::without_carriage_returns(&text).as_bytes())
+                    xxh3_64(with_unix_newlines(text.as_str().into()).as_bytes())
                 ),
             });
         let genres = match (raw(Field::Genre), raw(Field::Genres)) {
-            (Some(genre), _) => cells::list(&genre, &[';', '|']),
-            (None, Some(genres)) => cells::list(&genres, &cells::LIST_SEPARATORS),
+            (Some(genre), _) => cells::genres(&genre, false),
+            (None, Some(genres)) => cells::genres(&genres, true),
             (None, None) => Vec::new(),
         };
         let instrumental = raw(Field::Instrumental).is_some_and(|flag| cells::is_true(&flag));
@@ -194,7 +219,7 @@ impl Columns {
                 false => cells::year(&year),
             }),
             genres,
-            language: name(Field::Language).and_then(|code| cells::language(&code)),
+            language: name(Field::Language).map(|code| cells::language(&code)),
             url: name(Field::Url),
             licence: name(Field::Licence),
             text,

@@ -11,6 +11,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::limits::{self, MAX_DOCUMENT_BYTES, MAX_SONG_BYTES};
+use crate::text::clean::with_unix_newlines;
 
 /// A stream's encoding is guessed from so much of it, starting where it stops being ASCII.
 const SAMPLE_BYTES: usize = 1 << 16;
@@ -115,14 +116,6 @@ pub fn read_text(path: &Path) -> Result<String> {
         anyhow::Ok(with_unix_newlines(text).into_owned())
     };
     read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// The text with `\n` for every `\r\n` and lone `\r`.
-pub(super) fn with_unix_newlines(text: Cow<'_, str>) -> Cow<'_, str> {
-    match memchr::memchr(b'\r', text.as_bytes()) {
-        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-        None => text,
-    }
 }
 
 /// The lines of a stream such as standard input, in whatever encoding it was saved.

@@ -1,9 +1,42 @@
 //! Turns a part of a page into the text that a reader of lyrics would see.
 
-use scraper::{ElementRef, Node, Selector};
+use anyhow::{Result, ensure};
+use scraper::{ElementRef, Html, Node, Selector};
 
-/// Elements nested deeper than this are not read.
-const MAX_DEPTH: usize = 256;
+use crate::text::clean::pattern;
+
+/// How deep elements may nest.
+const MAX_DEPTH: usize = 1000;
+
+/// Parses a page, unless it nests so deep that the parser's time would grow with the square of
+/// its size.
+pub fn parse(source: &str) -> Result<Html> {
+    // These need no end tag, and so do not nest.
+    let is_flat = pattern!(
+        "^(?i-u:br|hr|p|li|d[dt]|t[rdh]|img|input|meta|link|option|r[btp]|area|col|source|wbr|param)$"
+    );
+    let mut open = Vec::new();
+    for tag in pattern!("</?[A-Za-z][A-Za-z0-9-]*")
+        .find_iter(source)
+        .map(|tag| &tag.as_str()[1..])
+    {
+        match tag.strip_prefix('/') {
+            Some(name) => {
+                let opened = open
+                    .iter()
+                    .rposition(|other: &&str| other.eq_ignore_ascii_case(name));
+                open.truncate(opened.unwrap_or(open.len()));
+            }
+            None if is_flat.is_match(tag) => {}
+            None => open.push(tag),
+        }
+        ensure!(
+            open.len() <= MAX_DEPTH,
+            "the page nests elements deeper than the limit of {MAX_DEPTH}"
+        );
+    }
+    Ok(Html::parse_document(source))
+}
 
 /// A site's own markup, beyond what HTML defines.
 #[derive(Clone, Debug, Default)]

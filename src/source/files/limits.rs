@@ -11,6 +11,9 @@ pub const MAX_ROW_BYTES: usize = 16 << 20;
 /// A file that is read whole, once unpacked: a page, a book, a list.
 pub const MAX_DOCUMENT_BYTES: usize = 32 << 20;
 
+/// A workbook, once unpacked.
+pub const MAX_WORKBOOK_BYTES: usize = 1 << 30;
+
 pub fn check(what: &str, bytes: usize, limit: usize) -> Result<()> {
     ensure!(
         bytes <= limit,

@@ -1,27 +1,36 @@
 //! Reads songs from the files that people have.
 
+mod aozora;
 mod artists;
 mod cells;
 mod columns;
 mod decode;
 mod delimited;
 mod document;
+pub mod export;
+mod grid;
 pub mod html;
 mod json;
 mod kind;
 mod limits;
+mod lrclib;
+mod page;
+mod parquet;
+mod records;
 mod settings;
 mod sink;
 mod walk;
+mod workbook;
 
 use std::hash::Hash;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Found;
-pub use artists::read_names;
+pub use artists::{identity, read_names};
+pub use cells::tidy;
 pub use decode::{decode, read_lines, read_text};
 pub use kind::Kind;
 pub use limits::MAX_SONG_BYTES;
@@ -37,7 +46,7 @@ pub fn read(
     settings: &Settings,
     found: &mut dyn FnMut(Found) -> Result<()>,
 ) -> Result<()> {
-    let mut sink = Sink::new(settings, found)?;
+    let mut sink = Sink::new(path, settings, found)?;
     let mut buffer = Vec::with_capacity(1 << 16);
     for entry in walk::files(path)? {
         let entry = match entry {
@@ -61,7 +70,14 @@ pub fn read(
 }
 
 fn read_file(entry: &Entry, buffer: &mut Vec<u8>, sink: &mut Sink) -> Result<()> {
+    if entry.in_folder && is_companion(entry, sink.settings) {
+        return Ok(());
+    }
+    sink.use_directory(artists::directory_of(&entry.path, sink.settings))?;
     match entry.kind(sink.settings) {
+        Some(Kind::Xlsx) => workbook::read(entry, sink),
+        Some(Kind::Parquet) => parquet::read(entry, sink),
+        Some(Kind::Lrclib) => lrclib::read(entry, sink),
         Some(Kind::Csv) => delimited::read(entry, sink),
         Some(Kind::Json) => json::read(entry, sink),
         Some(kind) => document::read(entry, kind, buffer, sink),
@@ -75,13 +91,31 @@ fn read_file(entry: &Entry, buffer: &mut Vec<u8>, sink: &mut Sink) -> Result<()>
     }
 }
 
+/// Whether a file in a folder tells about the songs, and holds none.
+fn is_companion(entry: &Entry, settings: &Settings) -> bool {
+    let name = entry.path.file_name();
+    let is_this = |list: &PathBuf| {
+        list.file_name() == name && list.canonicalize().ok() == entry.path.canonicalize().ok()
+    };
+    name.is_some_and(|name| name == export::INDEX_NAME || name == artists::DIRECTORY_NAME)
+        || [&settings.artists, &settings.artist_genres]
+            .into_iter()
+            .flatten()
+            .any(is_this)
+}
+
 /// Changes whenever [`read`] could give other songs, without reading them.
 pub fn signature(path: &Path, settings: &Settings) -> Result<u64> {
     let mut hasher = Xxh3::new();
     (env!("CARGO_PKG_VERSION"), serde_json::to_string(settings)?).hash(&mut hasher);
-    for list in [&settings.artists, &settings.artist_genres]
-        .into_iter()
-        .flatten()
+    let index = Some(path.join(export::INDEX_NAME)).filter(|index| index.is_file());
+    for list in [
+        settings.artists.clone(),
+        artists::directory_of(path, settings),
+        index,
+    ]
+    .into_iter()
+    .flatten()
     {
         let metadata = list
             .metadata()

@@ -44,6 +44,15 @@ impl Entry {
         settings.kind.or(self.name().kind)
     }
 
+    /// What goes before the ids of its rows, to part them from those of other files.
+    pub fn scope(&self) -> String {
+        if self.in_folder {
+            format!("{}#", self.relative)
+        } else {
+            String::new()
+        }
+    }
+
     /// The file's bytes, unpacked.
     pub fn open(&self) -> io::Result<Box<dyn Read>> {
         let file = File::open(&self.path)?;
@@ -82,45 +91,31 @@ pub(super) fn files(root: &Path) -> Result<impl Iterator<Item = Result<Entry, wa
     }))
 }
 
+fn is_junk(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    // Browsers put a page's pictures and frames in `PAGE_files`.
+    let is_beside_page = |page| {
+        let path = entry.path().with_file_name(page);
+        ["html", "htm"]
+            .iter()
+            .any(|extension| path.with_added_extension(extension).exists())
+    };
+    is_junk_name(&name)
+        || match entry.file_type().is_dir() {
+            true => name.strip_suffix("_files").is_some_and(is_beside_page),
+            false => name.starts_with('.') && Name::new(&name).kind.is_none(),
+        }
+}
+
 /// What systems and programs leave in folders. A leading dot is not enough: titles and artists
 /// begin with dots too.
-fn is_junk(entry: &DirEntry) -> bool {
-    const FOLDERS: [&str; 16] = [
-        ".git",
-        ".hg",
-        ".svn",
-        ".idea",
-        ".vscode",
-        ".venv",
-        ".cache",
-        ".obsidian",
-        ".stversions",
-        ".ipynb_checkpoints",
-        ".AppleDouble",
-        ".Spotlight-V100",
-        ".fseventsd",
-        "__MACOSX",
-        "$RECYCLE.BIN",
-        "_temporary",
+pub(super) fn is_junk_name(name: &str) -> bool {
+    #[rustfmt::skip]
+    const NAMES: [&str; 19] = [
+        ".git", ".hg", ".svn", ".idea", ".vscode", ".venv", ".cache", ".obsidian", ".stversions",
+        ".ipynb_checkpoints", ".AppleDouble", ".Spotlight-V100", ".fseventsd", "__MACOSX",
+        "$RECYCLE.BIN", "Thumbs.db", "desktop.ini", "_temporary", "_SUCCESS",
     ];
-    let name = entry.file_name().to_string_lossy();
-    if entry.file_type().is_dir() {
-        // Browsers put a page's pictures and frames in `PAGE_files`.
-        let page = name
-            .strip_suffix("_files")
-            .map(|page| entry.path().with_file_name(page));
-        let saved = |page: &PathBuf| {
-            ["html", "htm"]
-                .iter()
-                .any(|end| page.with_added_extension(end).exists())
-        };
-        return FOLDERS.contains(&&*name)
-            || name.starts_with(".Trash")
-            || page.as_ref().is_some_and(saved);
-    }
-    ["._", "~$", ".~lock.", ".#"]
-        .iter()
-        .any(|start| name.starts_with(start))
-        || (name.starts_with('.') && Name::new(&name).kind.is_none())
-        || matches!(&*name, "Thumbs.db" | "desktop.ini" | "_SUCCESS")
+    const STARTS: [&str; 6] = ["._", "~$", ".~lock.", ".#", ".Trash", ".kashi"];
+    NAMES.contains(&name) || STARTS.iter().any(|start| name.starts_with(start))
 }

@@ -1,1 +1,0 @@
-//! `kashi import_files`.
