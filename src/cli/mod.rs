@@ -1,6 +1,7 @@
 //! The command line. Each command parses, calls the library and prints.
 
 mod analyze;
+mod blind;
 mod completions;
 mod concordance;
 mod correct;
@@ -66,6 +67,7 @@ enum Command {
     Rank(rank::Command),
     Generate(generate::Command),
     Fill(fill::Command),
+    Blind(blind::Command),
     Report(report::Command),
     Snapshot(snapshot::Command),
     Export(export::Command),
@@ -146,6 +148,7 @@ pub fn main() -> ExitCode {
         Command::Rank(command) => command.run(&context),
         Command::Generate(command) => command.run(&context),
         Command::Fill(command) => command.run(&context),
+        Command::Blind(command) => command.run(&context),
         Command::Report(command) => command.run(&context),
         Command::Snapshot(command) => command.run(&context),
         Command::Export(command) => command.run(&context),

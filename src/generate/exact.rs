@@ -110,7 +110,7 @@ pub fn sample(
                 break;
             };
             if word == LINE_END {
-                if plan.may_end(last, at) {
+                if random.random::<f32>() < plan.end(last, at) {
                     // Reading a line afresh costs about as much as this many draws.
                     draws += 50;
                     if let Some(line) = judge.accept(plan, &words[1..], random) {

@@ -40,7 +40,7 @@ impl Guide {
             }
             if plan.moras.contains(&at) {
                 for ((word, mass), ending) in (0..).zip(&mut mass).zip(&endings) {
-                    *mass += if plan.may_end(word, at) { *ending } else { 0.0 };
+                    *mass += ending * plan.end(word, at);
                 }
             }
             masses[at] = mass;

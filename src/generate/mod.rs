@@ -21,6 +21,7 @@ mod plan;
 mod repertoire;
 mod rhyme;
 mod slurs;
+mod topic;
 mod voice;
 mod wording;
 

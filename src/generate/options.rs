@@ -18,10 +18,10 @@ pub struct Options {
     /// Lean towards one of the genres that the model was trained on
     #[arg(long)]
     pub genre: Option<String>,
-    /// Below 1 is safer, above 1 wilder [default: 1 for n-grams and HMMs, else 0.85]
+    /// Below 1 is safer, above 1 wilder [default: 0.8; 1 for an n-gram or HMM under a meter alone]
     #[arg(long, value_name = "T", value_parser = within(0.05, 5.0))]
     pub temperature: Option<f32>,
-    /// Choose among the likeliest words that hold this share [default: 1 for n-grams and HMMs, else 0.95]
+    /// Choose among the likeliest words that hold this share [default: 0.95; 1 likewise]
     #[arg(long, value_name = "P", value_parser = within(0.01, 1.0))]
     pub top_p: Option<f32>,
     /// Write each line so many times and keep the best [default: 1; 8 in fill]

@@ -206,11 +206,7 @@ impl Proposal {
             });
         }
         let (words, weights) = choices.into_iter().unzip();
-        let ending = if plan.may_end(last, at) {
-            temper(probs[LINE_END as usize]) / total
-        } else {
-            0.0
-        };
+        let ending = f64::from(plan.end(last, at)) * temper(probs[LINE_END as usize]) / total;
         Self {
             words,
             weights,

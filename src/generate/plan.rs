@@ -13,6 +13,8 @@ use crate::model::{Vocabulary, WordId};
 
 /// A gap that writers pause in so many times more than usual is as good as any for a pause.
 const CLEAR_PAUSE: f32 = 4.0;
+/// A word with these odds of closing a phrase, over any word's, is as good as any to end a line.
+const SOUND_CLOSE: f32 = 0.7;
 /// The least weight of a join with a word that the user gave.
 const GIVEN_JOIN: f32 = 0.02;
 
@@ -203,18 +205,23 @@ impl<'a> Plan<'a> {
         weight.clamp(if given { GIVEN_JOIN } else { 0.0 }, 1.0)
     }
 
-    /// Whether the line may end at this position, after this word.
-    pub fn may_end(&self, last: WordId, at: usize) -> bool {
-        let natural = || {
-            let seen = |joins: &Joins| {
-                joins
-                    .pause(last, joins.classes()[LINE_END as usize])
-                    .is_some()
-            };
-            let rhymes = !matches!(self.ending, Ending::Words(words) if !words[last as usize]);
-            rhymes && !self.vocabulary.binds_right(last) && self.joins.is_none_or(seen)
-        };
+    /// The weight of ending the line at this position, after this word.
+    pub fn end(&self, last: WordId, at: usize) -> f32 {
+        if !self.moras.contains(&at) {
+            return 0.0;
+        }
         // The user's word may be unknown to the model, so its rhyme is left to the judge.
-        self.moras.contains(&at) && (self.spots[at].after_pin || natural())
+        if self.spots[at].after_pin {
+            return 1.0;
+        }
+        let rhymes = !matches!(self.ending, Ending::Words(words) if !words[last as usize]);
+        if !rhymes || self.vocabulary.binds_right(last) {
+            return 0.0;
+        }
+        // A word that seldom closes a phrase leaves the line hanging, unless the next one goes on.
+        self.joins.map_or(1.0, |joins| {
+            let seen = joins.pause(last, joins.classes()[LINE_END as usize]);
+            seen.map_or(0.0, |_| (joins.closing(last) / SOUND_CLOSE).min(1.0))
+        })
     }
 }

@@ -9,6 +9,11 @@ use crate::text::{Language, Word, rhyme_key};
 /// A rhyme is worth opening if other words with it end this share of lines.
 const WORKABLE: f32 = 1e-3;
 
+/// Two words that share one of these rhyme on the same word: "myself" and "yourself".
+const COMPOUND_ENDS: [&str; 9] = [
+    "self", "selves", "friend", "thing", "body", "where", "side", "time", "ever",
+];
+
 /// What the other lines of a stanza ask of a line's end.
 #[derive(Clone, Default)]
 pub struct Demand {
@@ -22,6 +27,8 @@ pub struct Demand {
     pub awaited: usize,
     /// The rhymes of the scheme's other letters.
     pub taken: Vec<String>,
+    /// The rhymes of recent lines, which it had better not open again.
+    pub worn: Vec<String>,
 }
 
 impl Demand {
@@ -32,10 +39,16 @@ impl Demand {
     /// Whether ending on this word would only say a partner again: "day" and "today", "to" and "two".
     pub fn echoes(&self, surface: &str, reading: Option<&str>, moras: Option<u8>) -> bool {
         self.partners.iter().any(|partner| {
-            let inside = surface.ends_with(&partner.surface) || partner.surface.ends_with(surface);
+            let letters = surface.bytes().rev().zip(partner.surface.bytes().rev());
+            let shared = letters.take_while(|(ours, theirs)| ours == theirs).count();
+            let inside = shared == surface.len().min(partner.surface.len());
+            let ending = &surface.as_bytes()[surface.len() - shared..];
             surface == partner.surface
                 || (reading.is_some() && reading == partner.reading.as_deref())
                 || (inside && moras != partner.moras)
+                || COMPOUND_ENDS
+                    .iter()
+                    .any(|end| ending.ends_with(end.as_bytes()))
         })
     }
 }
@@ -90,7 +103,8 @@ impl Rhymes {
             0.0
         };
         for (key, words) in &self.by_key {
-            if words.len() > demand.awaited && !demand.taken.contains(key) {
+            let stale = demand.taken.contains(key) || (choosy && demand.worn.contains(key));
+            if words.len() > demand.awaited && !stale {
                 let total: f32 = words.iter().map(|word| word.1).sum();
                 for &(id, share) in words {
                     allowed[id as usize] = total - share >= least;

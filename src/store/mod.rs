@@ -15,6 +15,7 @@ pub(crate) mod songs;
 mod sources;
 pub(crate) mod sums;
 pub(crate) mod words;
+mod writing;
 
 use std::cell::RefCell;
 use std::collections::HashMap;

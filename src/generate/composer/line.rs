@@ -26,6 +26,10 @@ const TRIES: [(usize, bool); 6] = [
     (20, false),
     (40, false),
 ];
+const TEMPERATURE: f32 = 0.8;
+const TOP_P: f32 = 0.95;
+/// Lines back in which a rhyme is too fresh to open again.
+const RECENT_LINES: usize = 16;
 /// Places tried for the words to include, and how many workable ones to choose from.
 const PLACINGS: (usize, usize) = (24, 4);
 /// What a rhyme with a neighbour adds to a line's score, in a draft that rhymes.
@@ -115,6 +119,10 @@ impl Composer<'_> {
                 .filter(|&other| slots[other].line.is_none())
                 .count(),
             taken: rivals.filter_map(|other| self.key(&slots[other])).collect(),
+            worn: slots[at.saturating_sub(RECENT_LINES)..at]
+                .iter()
+                .filter_map(|slot| self.key(slot))
+                .collect(),
             ..self.answer(slots, partners)
         }
     }
@@ -160,10 +168,18 @@ impl Composer<'_> {
             return Err(Fault::Rhyme);
         }
         let counted = matches!(lyricist.model, AnyModel::Ngram(_) | AnyModel::Hmm(_));
+        let bias = self.biases[usize::from(slot.chorus)].as_deref();
+        let rejectable =
+            counted && demand.key.is_none() && slot.include.is_empty() && bias.is_none();
+        // A meter alone asks for the model's own distribution. Anything else reads better a little cooler.
+        let as_trained =
+            rejectable && slot.pattern.is_some() && options.rhyme.is_none() && self.best_of == 1;
         let temperature = options
             .temperature
-            .unwrap_or(if counted { 1.0 } else { 0.85 });
-        let top_p = options.top_p.unwrap_or(if counted { 1.0 } else { 0.95 });
+            .unwrap_or(if as_trained { 1.0 } else { TEMPERATURE });
+        let top_p = options
+            .top_p
+            .unwrap_or(if as_trained { 1.0 } else { TOP_P });
         let earlier = slots[..at]
             .iter()
             .rev()
@@ -196,7 +212,6 @@ impl Composer<'_> {
                 plan.start = slot.start.as_ref().inspect(|start| plan.pin(start, 0));
                 plan
             };
-            let bias = self.biases[usize::from(slot.chorus)].as_deref();
             let mut judge = Judge {
                 lyricist,
                 options,
@@ -207,11 +222,9 @@ impl Composer<'_> {
                 taken,
                 faults,
             };
-            let untouched = temperature == 1.0 && top_p == 1.0 && bias.is_none();
             if round == 0
-                && untouched
-                && demand.key.is_none()
-                && slot.include.is_empty()
+                && rejectable
+                && (temperature, top_p) == (1.0, 1.0)
                 && let Some(line) = self.voice.sample(&plan(&ending), &mut judge, random)
             {
                 return Ok(line);
