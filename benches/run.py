@@ -60,7 +60,7 @@ def enter_peers(peers: Path) -> None:
 
 def build_kashi() -> Path:
     """Builds the release binary, and returns its path."""
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=PROJECT, check=True)
+    subprocess.run(["cargo", "build", "--release", "--bins", "--examples", "--locked"], cwd=PROJECT, check=True)
     return TARGET / "release" / "kashi"
 
 

@@ -45,6 +45,7 @@ create table song (
     unique_words integer not null,
     chorus_lines integer not null,
     rhymed_lines integer not null,
+    rhymed_vowels integer not null,
     unread_lines integer not null,
     moving_ttr real,
     unique (source_id, key)
@@ -191,6 +192,7 @@ create table genre_artist (
     unique_words integer not null,
     chorus_lines integer not null,
     rhymed_lines integer not null,
+    rhymed_vowels integer not null,
     unread_lines integer not null,
     moving_ttr_sum real not null,
     moving_ttr_songs integer not null

@@ -16,6 +16,7 @@ create view genre_stats (
     moving_ttr_pct, -- distinct words in a moving window of 50, which song length does not sway
     chorus_lines_pct, -- lines in a likely chorus
     rhymed_lines_pct, -- lines that rhyme, on another word, with one of the two before
+    rhyme_density, -- the mean run of final vowels that a line shares with one of the two before, on another word; it counts half rhymes too
     read_lines_pct -- lines whose length in moras or syllables is known
 ) as
 select
@@ -34,6 +35,7 @@ select
     100 * sum(moving_ttr_sum) / sum(moving_ttr_songs),
     100.0 * sum(chorus_lines) / sum(lines),
     100.0 * sum(rhymed_lines) / sum(lines),
+    1.0 * sum(rhymed_vowels) / sum(lines),
     100 - 100.0 * sum(unread_lines) / sum(lines)
 from genre_artist
 where genre <> ''

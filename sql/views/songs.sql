@@ -17,6 +17,7 @@ create view songs (
     unique_words, -- its distinct spellings
     chorus_lines, -- its lines in a likely chorus
     rhymed_lines, -- its lines that rhyme, on another word, with one of the two before
+    rhyme_density, -- as in genre_stats
     unread_lines, -- its lines of unknown length
     moving_ttr -- the mean share of distinct words in a window of 50; NULL for a shorter song
 ) as
@@ -24,5 +25,5 @@ select
     song_id, artist, title, year, language, family_id, split, excluded,
     (select name from source where source_id = song.source_id),
     key, stanzas, lines, words, unique_lines, unique_words, chorus_lines, rhymed_lines,
-    unread_lines, moving_ttr
+    1.0 * rhymed_vowels / lines, unread_lines, moving_ttr
 from song;

@@ -6,18 +6,17 @@ use std::sync::Mutex;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::rhymes::{self, Ending, Vowels};
 use super::word_index::{Identity, WordIndex};
 use super::{chain, families, repeats, sums};
 use crate::store::songs::{Counts, Derived, LineRow};
 use crate::store::words::reading_source_name;
-use crate::text::{self, Language, Lexicon, Line, Lyrics, ReadingSource, Token};
+use crate::text::{self, Language, Lexicon, Line, Lyrics, ReadingSource, Token, Word};
 
 /// The words in a window of the moving type-token ratio.
 const TTR_WINDOW: usize = 50;
-/// A line counts as rhymed if it rhymes with one of so many lines before it.
-const RHYME_REACH: usize = 2;
 
-/// What a token needs from its word, in one cache line.
+/// What a token needs from its word.
 #[derive(Clone, Copy, Default)]
 struct Known {
     identity: Identity,
@@ -26,6 +25,8 @@ struct Known {
     /// An index into `Deriver::classes`.
     class: u16,
     moras: Option<u8>,
+    rhyme: u32,
+    vowels: Vowels,
 }
 
 /// One thread's caches for the words of one growing lexicon.
@@ -70,6 +71,8 @@ impl Deriver {
         let repeats = repeats::find(&lyrics, &line_hashes);
         let (spellings, moving_ttr) = self.count_spellings(&words);
 
+        let (rhymed_lines, rhymed_vowels) = rhymes::measure(&endings(&lyrics, lexicon, &by_line));
+
         let line_lengths = by_line.iter().map(|words| words.len());
         let mut derived = Derived {
             language: lyrics.language.code().into(),
@@ -84,7 +87,8 @@ impl Deriver {
                 unique_lines: count(&repeats.repeated, |&repeated| !repeated),
                 unique_words: spellings.len() as u32,
                 chorus_lines: count(&repeats.chorus, |&chorus| chorus),
-                rhymed_lines: rhymed_lines(&lyrics, lexicon, &by_line),
+                rhymed_lines,
+                rhymed_vowels,
                 unread_lines: count(&by_line, |words| moras(words).is_none()),
                 moving_ttr,
             },
@@ -95,19 +99,20 @@ impl Deriver {
             excluded: lyrics.excluded,
             ..Derived::default()
         };
-        let mut arrays = Vec::with_capacity(words.len() * 6);
+        let mut strings = Vec::with_capacity(words.len() * 12);
+        derived.lines.reserve_exact(by_line.len());
         for (number, (line, words)) in lyrics.lines.into_iter().zip(by_line).enumerate() {
             derived.lines.push(LineRow {
                 stanza_no: lyrics.has_stanzas.then_some(line.stanza + 1),
                 moras: moras(words),
                 repeated: repeats.repeated[number],
                 chorus: repeats.chorus[number],
-                arrays: push_arrays(&mut arrays, &line, words),
+                arrays: push_arrays(&mut strings, &line, words),
+                text: push_text(&mut strings, &line.text),
                 script: line.script,
-                text: line.text,
             });
         }
-        derived.arrays = String::from_utf8(arrays).expect("JSON is UTF-8");
+        derived.strings = String::from_utf8(strings).expect("JSON and text are UTF-8");
         derived
     }
 
@@ -136,6 +141,8 @@ impl Deriver {
                     language,
                     class,
                     moras: word.moras,
+                    rhyme: rhyme_hash(&lyrics.language, [word].into_iter()),
+                    vowels: Vowels::of(word),
                 };
                 self.seen.resize(
                     self.seen.len().max(identity.spelling_id as usize + 1),
@@ -277,25 +284,39 @@ fn analysis_hash(lyrics: &Lyrics, by_line: &[&[Known]], chorus: &[bool]) -> i64 
     lines.fold(u64::from(lyrics.has_stanzas), chain) as i64
 }
 
-/// Counts the lines that rhyme with one shortly before. A word does not rhyme with itself.
-fn rhymed_lines(lyrics: &Lyrics, lexicon: &Lexicon, by_line: &[&[Known]]) -> u32 {
+fn rhyme_hash<'a>(language: &Language, words: impl DoubleEndedIterator<Item = &'a Word>) -> u32 {
+    text::rhyme_key(language, words).map_or(0, |key| xxh3_64(key.as_bytes()) as u32)
+}
+
+fn endings(lyrics: &Lyrics, lexicon: &Lexicon, by_line: &[&[Known]]) -> Vec<Ending> {
     let ending = |(line, words): (&Line, &&[Known])| {
-        let key = text::rhyme_key(
-            &lyrics.language,
-            line.tokens.iter().map(|&token| &lexicon[token]),
-        )?;
-        Some((key, words.last()?.identity.spelling_id))
+        let last = words.last()?;
+        // Only a Japanese rhyme reaches beyond the last word.
+        let key = match lyrics.language {
+            Language::Japanese => rhyme_hash(
+                &lyrics.language,
+                line.tokens.iter().map(|&token| &lexicon[token]),
+            ),
+            _ => last.rhyme,
+        };
+        let vowels = Vowels::ending(words.iter().rev().map(|word| word.vowels));
+        Some(Ending {
+            spelling_id: last.identity.spelling_id,
+            key,
+            vowels,
+        })
     };
-    let endings: Vec<_> = lyrics.lines.iter().zip(by_line).map(ending).collect();
-    let rhymed = endings.iter().enumerate().filter(|(index, ending)| {
-        let mut before = endings[index.saturating_sub(RHYME_REACH)..*index]
-            .iter()
-            .flatten();
-        ending
-            .as_ref()
-            .is_some_and(|(key, word)| before.any(|other| other.0 == *key && other.1 != *word))
-    });
-    rhymed.count() as u32
+    lyrics
+        .lines
+        .iter()
+        .zip(by_line)
+        .map(|line| ending(line).unwrap_or_default())
+        .collect()
+}
+
+fn push_text(out: &mut Vec<u8>, text: &str) -> Range<usize> {
+    out.extend_from_slice(text.as_bytes());
+    out.len() - text.len()..out.len()
 }
 
 /// Appends the line's three JSON arrays, and says where they are. An empty list of ends is left out.

@@ -8,6 +8,7 @@ mod ingest;
 mod portable;
 mod repeats;
 mod revise;
+mod rhymes;
 mod sums;
 mod word_index;
 

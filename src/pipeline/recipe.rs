@@ -148,7 +148,7 @@ impl Recipe {
         }
         Ok(Self {
             name: top.take("name")?.unwrap_or_else(|| {
-                path.file_stem()
+                path.file_name()
                     .unwrap_or_default()
                     .to_string_lossy()
                     .into()

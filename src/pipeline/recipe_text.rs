@@ -16,7 +16,7 @@ const PATH_KEYS: [&str; 7] = [
     "dictionary",
     "artists",
     "file",
-    "genres-from",
+    "artist-genres",
 ];
 
 /// A recipe's text, with the name to call it by.

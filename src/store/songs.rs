@@ -35,8 +35,8 @@ pub struct Derived {
     pub counts: Counts,
     pub stanzas: Vec<StanzaRow>,
     pub lines: Vec<LineRow>,
-    /// Holds every line's JSON arrays, to spare three allocations a line.
-    pub arrays: String,
+    /// Holds every line's text and JSON arrays, to spare four allocations a line.
+    pub strings: String,
     pub tallies: String,
     pub spellings: Vec<u8>,
     pub prints: Vec<u8>,
@@ -49,6 +49,7 @@ pub struct Counts {
     pub unique_words: u32,
     pub chorus_lines: u32,
     pub rhymed_lines: u32,
+    pub rhymed_vowels: u32,
     pub unread_lines: u32,
     pub moving_ttr: Option<f64>,
 }
@@ -65,10 +66,10 @@ pub struct LineRow {
     pub moras: Option<u32>,
     pub repeated: bool,
     pub chorus: bool,
-    /// Where in `Derived::arrays` its words, phrase ends and bunsetsu ends are.
+    /// Where in `Derived::strings` its words, phrase ends and bunsetsu ends are.
     pub arrays: [Range<usize>; 3],
     pub script: std::borrow::Cow<'static, str>,
-    pub text: String,
+    pub text: Range<usize>,
 }
 
 impl Store {
@@ -80,7 +81,7 @@ impl Store {
             self.remove_analysis(id)?;
         }
         self.execute(
-            "insert into song values (?, ?, ?, ?, ?, ?, ?, 0, '', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert into song values (?, ?, ?, ?, ?, ?, ?, 0, '', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 source_id,
@@ -101,7 +102,7 @@ impl Store {
                 counts.unique_lines,
                 counts.unique_words,
                 counts.chorus_lines,
-                counts.rhymed_lines,
+                counts.rhymed_lines, counts.rhymed_vowels,
                 counts.unread_lines,
                 counts.moving_ttr,
             ],
@@ -172,7 +173,7 @@ impl Store {
                         index * LINE_COLUMNS,
                         (id, line_no),
                         line,
-                        &song.arrays,
+                        &song.strings,
                     )?;
                 }
                 insert.raw_execute()?;
@@ -268,7 +269,7 @@ fn bind_line(
     before: usize,
     (song_id, line_no): (i64, u32),
     line: &LineRow,
-    arrays: &str,
+    strings: &str,
 ) -> rusqlite::Result<()> {
     insert.raw_bind_parameter(before + 1, song_id)?;
     insert.raw_bind_parameter(before + 2, line_no)?;
@@ -279,12 +280,12 @@ fn bind_line(
     for (index, range) in line.arrays.iter().enumerate() {
         insert.raw_bind_parameter(
             before + 7 + index,
-            (!range.is_empty()).then(|| &arrays[range.clone()]),
+            (!range.is_empty()).then(|| &strings[range.clone()]),
         )?;
     }
     insert.raw_bind_parameter(
         before + 10,
         (line.script != "latin").then_some(&*line.script),
     )?;
-    insert.raw_bind_parameter(before + 11, &line.text)
+    insert.raw_bind_parameter(before + 11, &strings[line.text.clone()])
 }

@@ -56,8 +56,8 @@ impl Store {
         self.execute(
             "insert into genre_artist
              select coalesce(genre, ''), artist, count(*), sum(lines), sum(words), sum(unique_lines),
-                sum(unique_words), sum(chorus_lines), sum(rhymed_lines), sum(unread_lines),
-                total(moving_ttr), count(moving_ttr)
+                sum(unique_words), sum(chorus_lines), sum(rhymed_lines), sum(rhymed_vowels),
+                sum(unread_lines), total(moving_ttr), count(moving_ttr)
              from song left join song_genre using (song_id)
              where artist is ? and excluded is null
              group by genre",

@@ -3,8 +3,10 @@
 mod analyze;
 mod blend;
 mod clean;
+mod corpus;
 mod eval;
 mod export_songs;
+mod faults;
 mod fill;
 mod generate;
 mod hmm;
@@ -13,5 +15,7 @@ mod lstm;
 mod ngram;
 mod rank;
 mod report;
+mod run;
 mod scrape;
+mod sql;
 mod workdir;
