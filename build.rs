@@ -5,6 +5,8 @@
 mod cmudict;
 #[path = "build/ipadic.rs"]
 mod ipadic;
+#[path = "build/kanji.rs"]
+mod kanji;
 #[path = "src/text/english/layout.rs"]
 mod layout;
 #[path = "build/spelling_tree.rs"]

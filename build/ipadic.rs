@@ -1,5 +1,7 @@
-//! Compiles IPADIC for lindera.
+//! Compiles IPADIC for lindera, adapted to lyrics: with our words and usual readings, with
+//! historical spellings, and with names made less likely than in the newspapers it was fitted to.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -7,14 +9,118 @@ use liblzma::read::XzDecoder;
 use lindera_dictionary::builder::DictionaryBuilder;
 use lindera_dictionary::dictionary::metadata::Metadata;
 
-use crate::Result;
+use crate::{Result, kanji, rows};
 
 const PACKED: &str = "corpora/dictionaries/ipadic.tar.xz";
-pub const INPUTS: &[&str] = &[PACKED];
+const WORDS: &str = "corpora/readings/japanese.txt";
+pub const INPUTS: &[&str] = &[PACKED, WORDS, "build/ipadic.rs", "build/kanji.rs"];
+
+// In IPADIC's units of cost, in which a common noun has about 5,500.
+const NAME_PENALTY: i32 = 1500;
+const ONE_KANJI_NAME_PENALTY: i32 = 6000;
+const OTHER_READING_PENALTY: i32 = 3000;
+const HISTORICAL_PENALTY: i32 = 2000;
+const USUAL_NOUN_COST: i32 = 4800;
+
+/// A row of IPADIC.
+#[derive(Clone)]
+pub struct Entry {
+    pub surface: String,
+    context_ids: String,
+    cost: i32,
+    /// Four fields of part of speech and two of conjugation.
+    pub grammar: String,
+    pub lemma: String,
+    pub reading: String,
+    sound: String,
+}
+
+impl Entry {
+    fn parse(row: &str) -> Option<Self> {
+        let fields: Vec<&str> = row.split(',').collect();
+        let [
+            surface,
+            left,
+            right,
+            cost,
+            grammar @ ..,
+            lemma,
+            reading,
+            sound,
+        ] = &fields[..]
+        else {
+            return None;
+        };
+        Some(Self {
+            surface: surface.to_string(),
+            context_ids: format!("{left},{right}"),
+            cost: cost.parse().ok()?,
+            grammar: grammar.join(","),
+            lemma: lemma.to_string(),
+            reading: reading.to_string(),
+            sound: sound.to_string(),
+        })
+    }
+
+    fn row(&self) -> String {
+        let Self {
+            surface,
+            context_ids,
+            cost,
+            grammar,
+            lemma,
+            reading,
+            sound,
+        } = self;
+        format!("{surface},{context_ids},{cost},{grammar},{lemma},{reading},{sound}\n")
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.grammar.starts_with("名詞,固有名詞")
+    }
+
+    fn respelt(&self, surface: String) -> Self {
+        let cost = self.cost + HISTORICAL_PENALTY;
+        Self {
+            surface,
+            cost,
+            ..self.clone()
+        }
+    }
+}
 
 pub fn build(out: &Path) -> Result<()> {
     let tables = out.join("ipadic-tables");
     tar::Archive::new(XzDecoder::new(File::open(PACKED)?)).unpack(&tables)?;
+    let mut paths = Vec::new();
+    for file in fs::read_dir(&tables)? {
+        paths.extend(Some(file?.path()).filter(|it| it.extension().is_some_and(|it| it == "csv")));
+    }
+    paths.sort();
+    let mut entries = Vec::new();
+    for path in paths {
+        for row in fs::read_to_string(&path)?.lines() {
+            entries.push(Entry::parse(row).ok_or_else(|| format!("IPADIC has a bad row: {row}"))?);
+        }
+        fs::remove_file(path)?;
+    }
+
+    for name in entries.iter_mut().filter(|entry| entry.is_name()) {
+        let is_one_kanji = name.surface.len() == '山'.len_utf8();
+        name.cost += if is_one_kanji {
+            ONE_KANJI_NAME_PENALTY
+        } else {
+            NAME_PENALTY
+        };
+    }
+    add_words(&mut entries, &fs::read_to_string(WORDS)?)?;
+    fs::write(out.join("kanji.txt"), kanji::table(&entries))?;
+    add_historical_spellings(&mut entries);
+
+    fs::write(
+        tables.join("words.csv"),
+        entries.iter().map(Entry::row).collect::<String>(),
+    )?;
     let metadata = Metadata {
         name: "ipadic".into(),
         flexible_csv: true,
@@ -22,4 +128,178 @@ pub fn build(out: &Path) -> Result<()> {
     };
     DictionaryBuilder::new(metadata).build_dictionary(&tables, &out.join("ipadic"))?;
     Ok(fs::remove_dir_all(tables)?)
+}
+
+fn katakana(hiragana: &str) -> String {
+    let convert = |c: char| match c {
+        'ぁ'..='ゖ' => char::from_u32(c as u32 + 0x60).unwrap_or(c),
+        _ => c,
+    };
+    hiragana.chars().map(convert).collect()
+}
+
+/// The lemma, reading and start of the grammar of a word that inflects and connects as those of
+/// a section do.
+fn model(section: &str, spelling: &str) -> Option<(&'static str, &'static str, &'static str)> {
+    const GODAN: [(&str, &str); 8] = [
+        ("笑う", "ワラウ"),
+        ("書く", "カク"),
+        ("泳ぐ", "オヨグ"),
+        ("話す", "ハナス"),
+        ("待つ", "マツ"),
+        ("遊ぶ", "アソブ"),
+        ("飲む", "ノム"),
+        ("走る", "ハシル"),
+    ];
+    Some(match section {
+        "noun" => ("宝石", "ホウセキ", "名詞,一般"),
+        "verbal noun" => ("散歩", "サンポ", "名詞,サ変接続"),
+        "adjectival noun" => ("静か", "シズカ", "名詞,形容動詞語幹"),
+        "adverbial noun" => ("今夜", "コンヤ", "名詞,副詞可能"),
+        "pronoun" => ("彼女", "カノジョ", "名詞,代名詞"),
+        "adverb" => ("ずっと", "ズット", "副詞"),
+        "adnominal" => ("大きな", "オオキナ", "連体詞"),
+        "interjection" => ("ありがとう", "アリガトウ", "感動詞"),
+        "adjective" => ("赤い", "アカイ", "形容詞,自立"),
+        "ichidan verb" => ("食べる", "タベル", "動詞,自立"),
+        "godan verb" => {
+            let ending = spelling.chars().next_back()?;
+            let (lemma, reading) = GODAN.iter().find(|verb| verb.0.ends_with(ending))?;
+            (lemma, reading, "動詞,自立")
+        }
+        _ => return None,
+    })
+}
+
+fn add_words(entries: &mut Vec<Entry>, table: &str) -> Result<()> {
+    let mut by_lemma: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, entry) in entries.iter().enumerate() {
+        by_lemma.entry(entry.lemma.clone()).or_default().push(index);
+    }
+    let mut section = "";
+    for row in rows(table) {
+        if row.starts_with('[') {
+            section = row.trim_matches(['[', ']']);
+            continue;
+        }
+        for word in row.split(' ') {
+            let (spelling, reading) = word.split_once('=').unwrap_or((word, word));
+            if section == "historical" {
+                let modern = by_lemma.get(reading.split('/').next_back().unwrap_or(reading));
+                let modern = modern.into_iter().flatten().map(|&index| &entries[index]);
+                let modern =
+                    modern.filter(|entry| reading.split('/').next() == Some(&entry.surface));
+                let old: Vec<_> = modern.map(|entry| entry.respelt(spelling.into())).collect();
+                if old.is_empty() {
+                    return Err(format!("{WORDS}: {word} names no entry").into());
+                }
+                entries.extend(old);
+            } else {
+                let model = model(section, spelling)
+                    .ok_or_else(|| format!("{WORDS}: {word} is no {section}"))?;
+                make_usual(entries, &by_lemma, (spelling, &katakana(reading)), model);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Makes a reading the likeliest for a spelling, adding it in all its forms if it is missing.
+fn make_usual(
+    entries: &mut Vec<Entry>,
+    by_lemma: &HashMap<String, Vec<usize>>,
+    word: (&str, &str),
+    (model, model_reading, grammar): (&str, &str, &str),
+) {
+    let inflects = grammar.ends_with("自立");
+    // Every inflecting word here changes in its last kana alone.
+    let stem = |text: &str| text[..text.len() - usize::from(inflects) * 'る'.len_utf8()].to_owned();
+    let (spelling_stem, reading_stem) = (stem(word.0), stem(word.1));
+    let form_of =
+        |entry: &Entry| katakana(entry.surface.strip_prefix(&spelling_stem).unwrap_or(""));
+    let mut is_listed = false;
+    for &index in by_lemma.get(word.0).into_iter().flatten() {
+        let entry = &mut entries[index];
+        if entry.reading != reading_stem.clone() + &form_of(entry) {
+            entry.cost += OTHER_READING_PENALTY;
+        } else if entry.grammar.starts_with(grammar) {
+            is_listed = true;
+            if !inflects {
+                entry.cost = entry.cost.min(USUAL_NOUN_COST);
+            }
+        }
+    }
+    for &index in by_lemma[model].iter().filter(|_| !is_listed) {
+        let form = &entries[index];
+        let ending = form.surface.strip_prefix(&stem(model)).unwrap_or("");
+        // A bare kanji would be taken for the verb too often.
+        let is_bare = inflects && ending.is_empty() && spelling_stem.chars().count() == 1;
+        if form.grammar.starts_with(grammar)
+            && form.reading.starts_with(&stem(model_reading))
+            && !is_bare
+        {
+            let reading = reading_stem.clone() + &katakana(ending);
+            entries.push(Entry {
+                surface: spelling_stem.clone() + ending,
+                cost: if inflects { form.cost } else { USUAL_NOUN_COST },
+                lemma: word.0.into(),
+                // Without a pronunciation, the analyser finds the long vowels by rule.
+                sound: if inflects {
+                    reading.clone()
+                } else {
+                    "*".into()
+                },
+                reading,
+                ..form.clone()
+            });
+        }
+    }
+}
+
+/// 思ふ, 答へる, 行つた, ちやうど: spellings from before 1946, with today's readings.
+fn add_historical_spellings(entries: &mut Vec<Entry>) {
+    let swap = |text: &str, from: &str, to: &str| -> String {
+        let swapped = |c| {
+            from.chars()
+                .position(|it| it == c)
+                .and_then(|at| to.chars().nth(at))
+        };
+        text.chars().map(|c| swapped(c).unwrap_or(c)).collect()
+    };
+    let listed: HashSet<&str> = entries.iter().map(|entry| &*entry.surface).collect();
+    let mut old = Vec::new();
+    for entry in entries.iter().filter(|entry| !entry.is_name()) {
+        let Entry {
+            surface,
+            grammar,
+            lemma,
+            ..
+        } = entry;
+        let has_kanji = surface.starts_with(kanji::is_kanji);
+        let spelling = if grammar.starts_with("動詞") {
+            let (stem, last) = surface.split_at(surface.len() - 'る'.len_utf8());
+            match () {
+                _ if !has_kanji && !matches!(&**lemma, "いう" | "ある" | "なる" | "しまう") =>
+                {
+                    continue;
+                }
+                _ if last == "っ" => format!("{stem}つ"),
+                _ if grammar.contains("ワ行") => {
+                    stem.to_owned() + &swap(last, "わいうえ", "はひふへ")
+                }
+                _ if lemma.ends_with("える") => swap(surface, "え", "へ"),
+                _ => continue,
+            }
+        } else if surface.contains(['ゃ', 'ゅ', 'ょ', 'っ']) && surface.chars().count() > 2 {
+            Some(swap(surface, "ゃゅょっ", "やゆよつ"))
+                .filter(|it| !listed.contains(&**it))
+                .unwrap_or_default()
+        } else {
+            continue;
+        };
+        if !spelling.is_empty() && spelling != *surface {
+            old.push(entry.respelt(spelling));
+        }
+    }
+    entries.extend(old);
 }

@@ -30,6 +30,7 @@ pub struct Dictionary {
 pub struct Entry<'a> {
     pub grammar: Grammar,
     pub pos: &'a str,
+    pub is_name: bool,
     pub lemma: Option<&'a str>,
     /// As it is spelt in kana: キョウ.
     pub reading: Option<&'a str>,
@@ -105,18 +106,21 @@ impl Dictionary {
         Entry {
             grammar: Grammar::new(std::array::from_fn(|at| field(at).unwrap_or("")), lemma),
             pos: field(0).unwrap_or("名詞"),
+            is_name: field(1) == Some("固有名詞"),
             lemma,
             reading: field(self.reading_field),
             sound: field(self.sound_field),
         }
     }
 
-    /// Every reading of a spelling, commonest first.
-    pub fn readings(&self, spelling: &str) -> impl Iterator<Item = &str> {
+    /// The entries of a spelling, commonest first.
+    pub fn look_up(&self, spelling: &str) -> impl Iterator<Item = Entry<'_>> + use<'_> {
         let mut entries = self.tables.prefix_dictionary.find_surface(spelling);
         entries.sort_by_key(|entry| entry.word_cost());
-        entries
-            .into_iter()
-            .filter_map(|entry| self.entry(entry.word_id()).reading)
+        entries.into_iter().map(|entry| self.entry(entry.word_id()))
+    }
+
+    pub fn readings(&self, spelling: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.look_up(spelling).filter_map(|entry| entry.reading)
     }
 }

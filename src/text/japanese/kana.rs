@@ -15,7 +15,7 @@ pub fn to_katakana(c: char) -> char {
 }
 
 /// The vowel of a katakana; `n` for ン and `q` for ッ.
-fn vowel(c: char) -> Option<char> {
+pub fn vowel(c: char) -> Option<char> {
     /// For ァ to ヺ, in Unicode's order.
     const VOWELS: &[u8; 90] = b"aaiiuueeooaaiiuueeooaaiiuueeooaaiiquueeooaiueo\
         aaaiiiuuueeeoooaiueoaauuooaiueoaaieonuaeaieo";
@@ -40,8 +40,8 @@ pub fn combines(before: char, small: char) -> bool {
             None | Some('n' | 'q') => false,
             _ if is_glide => true,
             _ if is_small(before) => false,
-            // クゥ and グゥ spell kwu and gwu.
-            same if same == vowel(small) => matches!(before, 'ク' | 'グ'),
+            // These spell kwu, gwu, si and dye.
+            same if same == vowel(small) => matches!(before, 'ク' | 'グ' | 'シ' | 'デ'),
             Some('a') => false,
             _ => true,
         }
@@ -87,4 +87,51 @@ pub fn to_hiragana(c: char) -> char {
         'ァ'..='ヶ' => char::from_u32(c as u32 - 0x60).unwrap_or(c),
         _ => c,
     }
+}
+
+/// A reading as if it were in historical kana and had been modernised. Modern readings change
+/// too, so this serves to compare the two.
+pub fn without_history(reading: &str) -> String {
+    /// Each row's kana for a, i, e and o.
+    const ROWS: &str = "アイエオ カキケコ ガギゲゴ サシセソ ザジゼゾ タチテト ダジデド ナニネノ ハヒヘホ バビベボ \
+        パピペポ マミメモ ヤイエヨ ャイエョ ラリレロ ワイエオ";
+    let in_row = |c: char, from: usize, to: usize| {
+        let row = ROWS
+            .split(' ')
+            .find(|row| row.chars().nth(from) == Some(c))?;
+        row.chars().nth(to)
+    };
+    let mut modern: Vec<char> = Vec::new();
+    for c in reading.chars() {
+        let before = modern.last().copied();
+        let follows_i = before.is_some_and(|it| vowel(it) == Some('i') && it != 'イ');
+        let c = match c {
+            'ヂ' => 'ジ',
+            'ヅ' => 'ズ',
+            'ヲ' => 'オ',
+            'ッ' => 'ツ',
+            'ワ' if matches!(before, Some('ク' | 'グ')) => modern
+                .pop()
+                .map_or(c, |it| if it == 'ク' { 'カ' } else { 'ガ' }),
+            'ヤ' | 'ユ' | 'ヨ' if follows_i => char::from_u32(c as u32 - 1).unwrap_or(c),
+            'ハ' if before.is_some() => 'ワ',
+            'ヒ' if before.is_some() => 'イ',
+            'フ' if before.is_some() => 'ウ',
+            'ヘ' if before.is_some() => 'エ',
+            'ホ' if before.is_some() => 'オ',
+            _ => c,
+        };
+        if let Some(before) = before.filter(|_| c == 'ウ') {
+            modern.pop();
+            match (in_row(before, 0, 3), in_row(before, 2, 1)) {
+                _ if before == 'エ' => modern.push('ヨ'),
+                (Some(o), _) => modern.push(o),
+                (_, Some(i)) => modern.extend([i, 'ョ']),
+                _ if follows_i => modern.extend([before, 'ュ']),
+                _ => modern.push(before),
+            }
+        }
+        modern.push(c);
+    }
+    modern.into_iter().collect()
 }

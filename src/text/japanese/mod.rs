@@ -6,27 +6,28 @@
 mod dictionary;
 mod grammar;
 pub mod kana;
+mod kanji;
 mod numbers;
+mod phrase;
 mod reading;
 mod ruby;
 mod shadow;
 
 use std::ops::Range;
 
-use lindera::dictionary::{Lattice, WordId};
+use lindera::dictionary::Lattice;
 use lindera_dictionary::viterbi::TokenOffset;
 use rustc_hash::FxHashMap;
 
 pub(super) use dictionary::Dictionary;
 use grammar::{Class, Grammar};
-use numbers::Counter;
-use reading::Reading;
+use phrase::{Phrase, Piece};
 use ruby::Ruby;
 use shadow::Shadow;
 
 use super::overrides::Overrides;
-use super::script::{is_kana, is_kanji, is_katakana, is_latin};
-use super::{Lexicon, ReadingSource, Token, Word, rows, spaced};
+use super::script::{is_kana, is_kanji, is_latin};
+use super::{Lexicon, Token, rows, spaced};
 
 /// A longer phrase is split in parts of this size, which bounds the lattice.
 const MAX_PHRASE_BYTES: usize = 3000;
@@ -41,16 +42,6 @@ pub(super) fn is_stop_word(surface: &str) -> bool {
         });
     let is_one_kana = surface.chars().count() == 1 && surface.chars().all(is_kana);
     is_one_kana || WORDS.contains(surface)
-}
-
-/// A word of the dictionary's split.
-#[derive(Clone)]
-struct Piece {
-    /// Its bytes in the shadow, and in the phrase.
-    respelt: Range<usize>,
-    written: Range<usize>,
-    id: WordId,
-    grammar: Grammar,
 }
 
 /// One thread's buffers and caches.
@@ -171,8 +162,10 @@ impl Tokenizer {
                     let surface = spaced::trimmed(lower).unwrap_or(lower);
                     lexicon.intern(reading::english_word(surface, sources.overrides))
                 })
-            } else if let Some((number_end, word)) = phrase.number(at) {
-                end = number_end;
+            } else if let Some((joined_end, word)) =
+                phrase.number(at).or_else(|| phrase.compound(at))
+            {
+                end = joined_end;
                 lexicon.intern(word)
             } else {
                 end = phrase.whole_moras(end);
@@ -216,229 +209,4 @@ fn phrase_end(text: &str, start: usize, rubies: &[Ruby], in_english: bool) -> us
             || rubies.get(next).is_some_and(|ruby| ruby.base.contains(&at)))
     };
     spaces.find(parts).unwrap_or(limit)
-}
-
-/// A phrase as the dictionary split it. Ranges here count pieces.
-struct Phrase<'a> {
-    text: &'a str,
-    rubies: &'a [Ruby],
-    shadow: &'a Shadow,
-    pieces: &'a [Piece],
-    sources: Sources<'a>,
-}
-
-impl Phrase<'_> {
-    fn written(&self, range: Range<usize>) -> &str {
-        &self.text[self.pieces[range.start].written.start..self.pieces[range.end - 1].written.end]
-    }
-
-    fn respelt(&self, range: Range<usize>) -> &str {
-        &self.shadow.text
-            [self.pieces[range.start].respelt.start..self.pieces[range.end - 1].respelt.end]
-    }
-
-    /// The end of a word, moved past the pieces that cannot start one: ゃ, ー, 々.
-    fn whole_moras(&self, mut end: usize) -> usize {
-        while let Some(piece) = self.pieces.get(end) {
-            let respelt = self.respelt(end..end + 1);
-            let leans = respelt.starts_with(|c| kana::is_small(c) || c == 'ー' || c == '々')
-                || matches!(respelt, "っ" | "ッ")
-                || self.pieces[end - 1].written.is_empty() && piece.grammar.class != Class::Symbol;
-            if !leans {
-                break;
-            }
-            end += 1;
-        }
-        end
-    }
-
-    fn word(&self, range: Range<usize>, reading: Option<Reading>) -> Word {
-        let (first, last) = (&self.pieces[range.start], &self.pieces[range.end - 1]);
-        let entry = self.sources.dictionary.entry(first.id);
-        let lemma = entry.lemma.filter(|_| range.len() == 1);
-        let pos = if first.grammar.class == Class::Symbol {
-            "名詞"
-        } else {
-            entry.pos
-        };
-        reading::word(
-            self.written(range).trim_end(),
-            reading,
-            pos,
-            lemma,
-            [first.grammar, last.grammar],
-        )
-    }
-
-    /// What the dictionary, or failing that the spelling, says.
-    fn reading(&self, range: Range<usize>) -> Option<Reading> {
-        let mut whole: Option<Reading> = None;
-        for at in range.clone() {
-            let respelt = self.respelt(at..at + 1);
-            let entry = self.sources.dictionary.entry(self.pieces[at].id);
-            let listed = entry.reading.filter(|it| it.chars().all(is_kana));
-            let part = match listed {
-                _ if respelt == "々" => {
-                    Reading::new(whole.as_ref()?.kana.clone(), ReadingSource::Rule)
-                }
-                Some(listed) => {
-                    // は and へ are given as they are said; katakana always as it is written.
-                    let is_said_otherwise =
-                        respelt.ends_with('は') && entry.sound.is_some_and(|it| it.ends_with('ワ'));
-                    let kana = match respelt {
-                        _ if respelt.chars().all(is_katakana) => kana::katakana(respelt),
-                        "へ" if entry.pos == "助詞" => "エ".into(),
-                        _ if is_said_otherwise => {
-                            listed.trim_end_matches(['ハ', 'ワ']).to_owned() + "ワ"
-                        }
-                        _ => listed.into(),
-                    };
-                    Reading {
-                        kana,
-                        sound: entry.sound.map(String::from),
-                        source: ReadingSource::Dictionary,
-                    }
-                }
-                None => reading::piece_together(respelt, self.sources.dictionary)?,
-            };
-            whole = Some(match whole {
-                None => part,
-                Some(whole) => {
-                    let is_guess = [whole.source, part.source].contains(&ReadingSource::Guess);
-                    let source = if is_guess {
-                        ReadingSource::Guess
-                    } else {
-                        ReadingSource::Rule
-                    };
-                    Reading::new(whole.kana + &part.kana, source)
-                }
-            });
-        }
-        let mut whole = whole?;
-        whole.draw_out(self.written(range.clone()), self.respelt(range));
-        Some(whole)
-    }
-
-    /// The end of the pieces, from `at`, that cover the text up to a byte.
-    fn covering(&self, at: usize, byte: usize) -> usize {
-        let beyond = self.pieces[at + 1..].partition_point(|piece| piece.written.start < byte);
-        at + 1 + beyond
-    }
-
-    /// The word here that ruby or an override reads, and its end.
-    fn given(&self, at: usize) -> Option<(usize, Word)> {
-        let written = &self.pieces[at].written;
-        let rubies = &self.rubies[self
-            .rubies
-            .partition_point(|ruby| ruby.base.end <= written.start)..];
-        let next_ruby = rubies.first().map_or(usize::MAX, |ruby| ruby.base.start);
-        if next_ruby < written.end {
-            return Some(self.under_ruby(at, rubies));
-        }
-        let mut overrides = self.sources.overrides.japanese(&self.text[written.start..]);
-        overrides.find_map(|(length, kana)| {
-            let spelt_end = written.start + length;
-            let end = self.covering(at, spelt_end);
-            let word_end = self.pieces[end - 1].written.end;
-            // It may stop short of a word's kana ending, but not of its other kanji or letters.
-            let ending = self.text[spelt_end..word_end].trim_end();
-            let is_stem = self.text[..spelt_end].ends_with(is_kanji) && ending.chars().all(is_kana);
-            (word_end <= next_ruby && (ending.is_empty() || is_stem)).then(|| {
-                let reading = Reading::new(
-                    kana.to_owned() + &kana::katakana(ending),
-                    ReadingSource::Override,
-                );
-                (end, self.word(at..end, Some(reading)))
-            })
-        })
-    }
-
-    fn under_ruby(&self, at: usize, rubies: &[Ruby]) -> (usize, Word) {
-        let beside = |bytes: Range<usize>| {
-            let respelt = self.shadow.of(bytes.clone());
-            let mut reading = reading::piece_together(respelt, self.sources.dictionary)?;
-            reading.draw_out(&self.text[bytes], respelt);
-            Some(reading.kana)
-        };
-        let (mut end, mut done) = (at + 1, self.pieces[at].written.start);
-        let mut parts = Vec::new();
-        for ruby in rubies {
-            if ruby.base.start >= self.pieces[end - 1].written.end {
-                break;
-            }
-            parts.extend([
-                beside(done..ruby.base.start.max(done)),
-                Some(ruby.reading.clone()),
-            ]);
-            (end, done) = (
-                self.whole_moras(self.covering(at, ruby.base.end)),
-                ruby.base.end,
-            );
-        }
-        parts.push(beside(done..self.pieces[end - 1].written.end));
-        let kana: Option<String> = parts.into_iter().collect();
-        // Ruby that only confirms the dictionary makes no second word of the same one.
-        let listed = self
-            .reading(at..end)
-            .filter(|it| it.source == ReadingSource::Dictionary);
-        let listed = listed.filter(|listed| Some(&listed.kana) == kana.as_ref());
-        let reading = listed.or(kana.map(|kana| Reading::new(kana, ReadingSource::Ruby)));
-        (end, self.word(at..end, reading))
-    }
-
-    /// The number that starts here, as one word with its counter, and its end.
-    fn number(&self, at: usize) -> Option<(usize, Word)> {
-        let first = self.respelt(at..at + 1);
-        if self.pieces[at].grammar.class != Class::Numeral
-            && !first.starts_with(|c: char| c.is_ascii_digit())
-        {
-            return None;
-        }
-        let next_ruby = self
-            .rubies
-            .iter()
-            .find(|ruby| ruby.base.start >= self.pieces[at].written.start);
-        let free = self.pieces.partition_point(|piece| {
-            next_ruby.is_none_or(|ruby| piece.written.end <= ruby.base.start)
-        });
-        let is_numeral = |&piece: &usize| {
-            let respelt = self.respelt(piece..piece + 1);
-            respelt.chars().all(numbers::is_numeral) && (piece == at || !respelt.contains('何'))
-        };
-        let numeral_end = (at..free).take_while(is_numeral).last()? + 1;
-        let ends = (numeral_end + 1..=free.min(numeral_end + 3)).rev();
-        let listed = ends.clone().find_map(|end| {
-            let spelling = self.respelt(numeral_end..end);
-            let is_short = spelling.chars().count() <= numbers::MAX_COUNTER_CHARS;
-            Some((end, Counter::listed(spelling).filter(|_| is_short)?))
-        });
-        let regular = || {
-            let piece = self.pieces[..free]
-                .get(numeral_end)
-                .filter(|it| it.grammar.class == Class::Counter)?;
-            Some((
-                numeral_end + 1,
-                Counter::regular(self.sources.dictionary.entry(piece.id).reading?),
-            ))
-        };
-        let (end, counter) = listed.or_else(regular).unzip();
-        let end = end.unwrap_or(numeral_end);
-        let written = self
-            .written(at..numeral_end)
-            .trim_end_matches(shadow::is_drawn_out);
-        let numeral = if written.contains([',', '.']) {
-            written
-        } else {
-            self.respelt(at..numeral_end)
-        };
-        if numeral == "何" && counter.is_none() {
-            return None;
-        }
-        let mut reading =
-            numbers::read(numeral, counter).map(|kana| Reading::new(kana, ReadingSource::Rule));
-        if let Some(reading) = &mut reading {
-            reading.draw_out(self.written(at..end), self.respelt(at..end));
-        }
-        Some((end, self.word(at..end, reading)))
-    }
 }

@@ -2,11 +2,11 @@
 
 use super::dictionary::Dictionary;
 use super::grammar::Grammar;
-use super::kana;
 use super::shadow::is_drawn_out;
+use super::{kana, kanji};
 use crate::text::english::{self, phonemes};
 use crate::text::overrides::Overrides;
-use crate::text::script::is_kana;
+use crate::text::script::{is_hiragana, is_kana};
 use crate::text::{ReadingSource, Word};
 
 pub struct Reading {
@@ -43,28 +43,28 @@ impl Reading {
     }
 }
 
-/// Reads a spelling that is no entry: kana as they stand, the rest by its longest known parts.
-pub fn piece_together(spelling: &str, dictionary: &Dictionary) -> Option<Reading> {
+/// Reads a spelling that is no entry: kana as they stand, and kanji as in a compound, but for
+/// the last if it is the stem of a word that `inflects`.
+pub fn piece_together(spelling: &str, inflects: bool, dictionary: &Dictionary) -> Option<Reading> {
     let mut reading = Reading::new(String::new(), ReadingSource::Rule);
-    let (mut rest, mut last) = (spelling, String::new());
-    while let Some(first) = rest.chars().next() {
-        let mut length = first.len_utf8();
-        if is_kana(first) {
-            last = kana::to_katakana(first).into();
-        } else if first != '々' || last.is_empty() {
-            let mut ends = rest
-                .char_indices()
-                .take(4)
-                .map(|(at, c)| at + c.len_utf8())
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev();
-            let known = ends.find_map(|end| Some((end, dictionary.readings(&rest[..end]).next()?)));
-            (length, last) = known.map(|(end, kana)| (end, kana.to_owned()))?;
+    let is_lone = spelling.chars().count() == 1;
+    let mut last = String::new();
+    for (at, c) in spelling.char_indices() {
+        if is_kana(c) {
+            last = kana::to_katakana(c).into();
+        } else if c != '々' || last.is_empty() {
+            let (alone, rest) = spelling[at..].split_at(c.len_utf8());
+            let is_stem = rest.starts_with(is_hiragana) || inflects && is_lone;
+            let stem = || kanji::stem(c).filter(|_| is_stem);
+            let listed = || dictionary.readings(alone).next();
+            let sino = || kanji::sino(c).or_else(listed).or_else(|| kanji::stem(c));
+            last = stem().or_else(sino)?.into();
             reading.source = ReadingSource::Guess;
         }
-        reading.kana += &last;
-        rest = &rest[length..];
+        reading.kana = match reading.source == ReadingSource::Guess && !is_kana(c) {
+            true => kanji::compound(&reading.kana, &last),
+            false => reading.kana + &last,
+        };
     }
     Some(reading)
 }
@@ -104,13 +104,17 @@ pub fn word(
 
 /// The vowels of a reading in which ウ after o is taken for a long o.
 fn lengthened(reading: &str) -> String {
-    let mut before = ' ';
-    let said = reading.chars().map(|c| {
-        let is_long = c == 'ウ' && kana::vowels(before.encode_utf8(&mut [0; 4])) == "o";
-        before = c;
-        if is_long { 'ー' } else { c }
-    });
-    kana::vowels(&said.collect::<String>())
+    let mut said = String::new();
+    for (at, c) in reading.char_indices() {
+        let is_whole = !reading[at + c.len_utf8()..].starts_with(kana::is_small);
+        let follows_o = said.chars().next_back().and_then(kana::vowel) == Some('o');
+        said.push(if c == 'ウ' && is_whole && follows_o {
+            'ー'
+        } else {
+            c
+        });
+    }
+    kana::vowels(&said)
 }
 
 /// An English word in a Japanese line. Brackets set its phonemes apart from the kana around.

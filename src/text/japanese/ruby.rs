@@ -7,12 +7,15 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::dictionary::Dictionary;
+use super::grammar::Class;
 use super::kana;
-use crate::text::script::{is_kana, is_kanji, is_katakana, is_latin};
+use crate::text::script::{is_hiragana, is_kana, is_kanji, is_katakana, is_latin};
 
 /// Shouts and echoes that singers put in brackets.
 const CALLS: &str = "アア アー アァ アッ イェイ イエイ イェー ウン エエ エッ オイ オオ オー キット サア サァ ズット ソウ \
     ソウサ ソウダ ソウヨ ソット ソレ ダメ ネエ ネェ ハイ ハア フー ヘイ ホラ モウ モット ヤッパリ ヨイショ";
+
+const MAX_BASE_CHARS: usize = 8;
 
 pub struct Ruby {
     /// The bytes of the line, without its ruby, that it reads.
@@ -45,7 +48,7 @@ pub fn extract<'a>(line: &'a str, dictionary: &Dictionary) -> (Cow<'a, str>, Vec
             let reading = reading(&rest[..length])?;
             let start = match closing {
                 ')' if rest[..length].contains(' ') => None,
-                ')' => base_in_parentheses(&text[free..], &reading, after, dictionary),
+                ')' => base_in_parentheses(&text[free..], &rest[..length], after, dictionary),
                 _ => marked_base(&text[free..]),
             }?;
             Some((free + start, reading, after))
@@ -58,6 +61,7 @@ pub fn extract<'a>(line: &'a str, dictionary: &Dictionary) -> (Cow<'a, str>, Vec
             start -= 1;
             text.remove(start);
         }
+        let reading = modernised(&text[start..], reading, dictionary);
         rubies.push(Ruby {
             base: start..text.len(),
             reading,
@@ -133,29 +137,88 @@ fn marked_base(before: &str) -> Option<usize> {
 /// The base of kana in parentheses, unless they are a backing vocal.
 fn base_in_parentheses(
     before: &str,
-    reading: &str,
+    written: &str,
     after: &str,
     dictionary: &Dictionary,
 ) -> Option<usize> {
-    let start = run_start(before, is_in_kanji_run)?;
-    let base = &before[start..];
-    let tails = base.char_indices().rev().take(8).map(|(at, _)| at);
-    let is_read = |&at: &usize| dictionary.readings(&base[at..]).any(|it| it == reading);
-    if let Some(at) = tails.filter(is_read).last() {
-        return Some(start + at);
-    }
-    let (moras, kanji) = (kana::count_moras(reading), base.chars().count());
-    let is_mid_clause = after.starts_with(crate::text::script::is_hiragana);
-    let is_call = CALLS.split(' ').any(|call| call == reading) || is_chant(reading);
-    let is_plausible = moras <= 2 * kanji + 3 || is_mid_clause && moras <= 4 * kanji + 2;
-    (is_plausible && !is_call).then_some(start)
+    let reading = kana::katakana(written);
+    let run = &before[run_start(before, is_in_kanji_run)?..];
+    let is_word = |text: &str| dictionary.look_up(text).any(|entry| !entry.is_name);
+    let is_read = |text: &str| dictionary.readings(text).any(|it| it == reading);
+    let is_lone = |text: &str| {
+        dictionary
+            .look_up(text)
+            .next()
+            .is_some_and(|it| it.grammar.class == Class::LoneNoun)
+    };
+    // In 今心(ここ) and 毎晩夢(ゆめ), the ruby reads only the last word of the run.
+    let splits = run
+        .char_indices()
+        .skip(1)
+        .take(MAX_BASE_CHARS)
+        .map(|(at, _)| run.split_at(at));
+    let mut splits = splits.filter(|_| !is_word(run));
+    let last_word = splits
+        .find(|(head, tail)| is_word(head) && is_read(tail) || is_lone(head) && is_word(tail));
+    let base = last_word.map_or(run, |(_, tail)| tail);
+
+    let (moras, kanji) = (kana::count_moras(&reading), base.chars().count());
+    let is_plausible = match after.starts_with(is_hiragana) {
+        true => moras <= 4 * kanji + 2,
+        false => moras <= 2 * kanji + 3 && !is_remark(written, dictionary),
+    };
+    let is_call = CALLS.split(' ').any(|call| call == reading) || is_chant(&reading);
+    (is_read(base) || is_plausible && !is_call).then_some(before.len() - base.len())
 }
 
-/// ラララ, キラキラ: one sound over and over.
+/// Whether kana are something that is said, rather than the name of a thing.
+fn is_remark(written: &str, dictionary: &Dictionary) -> bool {
+    let entries: Vec<_> = dictionary.look_up(written).collect();
+    if !entries.is_empty() {
+        return entries
+            .iter()
+            .all(|it| matches!(it.grammar.class, Class::Other | Class::Adjective));
+    }
+    let is_mixed =
+        written.contains(is_hiragana) && written.contains(|c| is_katakana(c) && c != 'ー');
+    let ends_clause = [
+        "よ", "ね", "ぜ", "ぞ", "だ", "の", "て", "で", "に", "から", "ない", "たい", "かい",
+        "かな", "ー", "〜",
+    ];
+    let is_clause =
+        written.starts_with(is_hiragana) && ends_clause.iter().any(|it| written.ends_with(it));
+    is_mixed || is_clause && written.chars().count() > 2
+}
+
+/// ラララ, キラキラ, ウォオ: one sound over and over, or scat.
 fn is_chant(reading: &str) -> bool {
+    const SCAT: [&str; 7] = [
+        "ウォウ",
+        "ウォオ",
+        "トゥル",
+        "トゥトゥ",
+        "デュワ",
+        "ドゥワ",
+        "シャララ",
+    ];
     let kana: Vec<char> = reading.chars().collect();
     let repeats = |period: usize| {
         kana.len() >= 3.max(2 * period) && kana[period..] == kana[..kana.len() - period]
     };
-    (1..=3).any(repeats)
+    (1..=3).any(repeats) || SCAT.iter().any(|scat| reading.starts_with(scat))
+}
+
+/// Today's reading for ruby in historical kana: ショウガツ for 正月《しやうぐわつ》.
+fn modernised(base: &str, reading: String, dictionary: &Dictionary) -> String {
+    let listed: Vec<&str> = dictionary.readings(base).collect();
+    if listed.contains(&&*reading) {
+        return reading;
+    }
+    let key = kana::without_history(&reading);
+    match listed.iter().find(|it| kana::without_history(it) == key) {
+        Some(&modern) => modern.into(),
+        // No modern spelling has these.
+        None if ["ヤウ", "グワ"].iter().any(|old| reading.contains(old)) => key,
+        None => reading,
+    }
 }

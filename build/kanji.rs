@@ -1,0 +1,80 @@
+//! Infers from IPADIC's words how each kanji is read, for the words that IPADIC lacks.
+
+use std::collections::BTreeMap;
+
+use crate::ipadic::Entry;
+
+pub fn is_kanji(c: char) -> bool {
+    matches!(c, '一'..='鿿')
+}
+
+/// Whether a reading is shaped like one from Chinese: a mora, then at most one of a few others.
+fn is_sino(reading: &[char]) -> bool {
+    matches!(
+        reading,
+        [_] | [_, 'ャ' | 'ュ' | 'ョ']
+            | [_, 'ン' | 'ウ' | 'イ' | 'ク' | 'ツ' | 'キ' | 'チ' | 'ッ']
+            | [_, 'ャ' | 'ュ' | 'ョ', 'ン' | 'ウ' | 'ク' | 'ツ' | 'ッ']
+    ) && !"ャュョンッー".contains(reading[0])
+}
+
+type Votes = BTreeMap<String, u32>;
+
+/// Lines of a kanji, its Sino-Japanese readings (commonest first), and its stem before kana.
+pub fn table(entries: &[Entry]) -> String {
+    let mut votes: BTreeMap<char, [Votes; 2]> = BTreeMap::new();
+    let mut vote = |kanji, kind: usize, reading: &[char], weight| {
+        let votes = &mut votes.entry(kanji).or_default()[kind];
+        *votes.entry(reading.iter().collect()).or_default() += weight;
+    };
+    for entry in entries.iter().filter(|entry| entry.surface == entry.lemma) {
+        let spelling: Vec<char> = entry.surface.chars().collect();
+        let reading: Vec<char> = entry.reading.chars().collect();
+        match spelling[..] {
+            [first, second] if is_kanji(first) && is_kanji(second) => {
+                // Names only speak for the kanji that no common word has.
+                let weight = match () {
+                    _ if entry.is_name() => 1,
+                    _ if entry.grammar.starts_with("名詞,サ変") => 3000,
+                    _ => 1000,
+                };
+                let splits = (1..reading.len()).map(|at| reading.split_at(at));
+                for (head, tail) in splits.filter(|(head, tail)| is_sino(head) && is_sino(tail)) {
+                    // Sounds change where the two meet, the second's more often.
+                    if head.last() != Some(&'ッ') {
+                        vote(first, 0, head, 2 * weight);
+                        vote(second, 0, tail, weight);
+                    }
+                }
+            }
+            [kanji, ref ending @ ..] if is_kanji(kanji) && !entry.is_name() => {
+                let is_inflected =
+                    !ending.is_empty() && ending.iter().all(|c| ('ぁ'..='ゖ').contains(c));
+                if is_inflected && reading.len() > ending.len() {
+                    vote(kanji, 1, &reading[..reading.len() - ending.len()], 1);
+                }
+            }
+            _ => {}
+        }
+    }
+    let line = |(kanji, [sino, stems]): (char, [Votes; 2])| {
+        let stems = commonest(stems);
+        format!(
+            "{kanji} {} {}\n",
+            commonest(sino).join(","),
+            stems.first().map_or("", |it| it)
+        )
+    };
+    votes.into_iter().map(line).collect()
+}
+
+/// The readings with at least a fifth of the commonest one's votes.
+fn commonest(votes: Votes) -> Vec<String> {
+    let most = votes.values().copied().max().unwrap_or(0);
+    let mut votes: Vec<_> = votes
+        .into_iter()
+        .filter(|vote| vote.1 * 5 >= most)
+        .collect();
+    votes.sort_by_key(|vote| std::cmp::Reverse(vote.1));
+    votes.into_iter().map(|vote| vote.0).collect()
+}
