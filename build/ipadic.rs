@@ -20,7 +20,10 @@ const NAME_PENALTY: i32 = 1500;
 const ONE_KANJI_NAME_PENALTY: i32 = 6000;
 const OTHER_READING_PENALTY: i32 = 3000;
 const HISTORICAL_PENALTY: i32 = 2000;
-const USUAL_NOUN_COST: i32 = 4800;
+const SUFFIX_PENALTY: i32 = 800;
+const WORD_COST: i32 = 4800;
+const ONE_KANJI_COST: i32 = 6200;
+const NUMERAL_WORD_COST: i32 = 2000;
 
 /// A row of IPADIC.
 #[derive(Clone)]
@@ -217,16 +220,33 @@ fn make_usual(
     let (spelling_stem, reading_stem) = (stem(word.0), stem(word.1));
     let form_of =
         |entry: &Entry| katakana(entry.surface.strip_prefix(&spelling_stem).unwrap_or(""));
+    let usual_cost = match word.0.chars().count() {
+        1 => ONE_KANJI_COST,
+        // Numerals are so cheap that 百合 would be read as a hundred of something.
+        _ if word.0.starts_with(|c| "一二三四五六七八九十百千万".contains(c)) => NUMERAL_WORD_COST,
+        _ => WORD_COST,
+    };
     let mut is_listed = false;
     for &index in by_lemma.get(word.0).into_iter().flatten() {
         let entry = &mut entries[index];
-        if entry.reading != reading_stem.clone() + &form_of(entry) {
-            entry.cost += OTHER_READING_PENALTY;
-        } else if entry.grammar.starts_with(grammar) {
-            is_listed = true;
-            if !inflects {
-                entry.cost = entry.cost.min(USUAL_NOUN_COST);
+        if entry.reading == reading_stem.clone() + &form_of(entry) {
+            let is_alike = entry.grammar.starts_with(grammar);
+            is_listed |= is_alike;
+            if is_alike && !inflects {
+                entry.cost = entry.cost.min(usual_cost);
             }
+        } else if entry.grammar.starts_with("名詞,接尾") && grammar != "名詞,代名詞" {
+            entry.cost += SUFFIX_PENALTY;
+        } else {
+            // A twin takes the noun's place, so that sentences still split where they did.
+            let is_noun = entry.grammar.starts_with("名詞") && !entry.grammar.contains("接尾");
+            let twin = (is_noun && !inflects && !entry.grammar.contains("人名")).then(|| Entry {
+                reading: word.1.into(),
+                sound: "*".into(),
+                ..entry.clone()
+            });
+            entry.cost += OTHER_READING_PENALTY;
+            entries.extend(twin);
         }
     }
     for &index in by_lemma[model].iter().filter(|_| !is_listed) {
@@ -241,7 +261,7 @@ fn make_usual(
             let reading = reading_stem.clone() + &katakana(ending);
             entries.push(Entry {
                 surface: spelling_stem.clone() + ending,
-                cost: if inflects { form.cost } else { USUAL_NOUN_COST },
+                cost: if inflects { form.cost } else { usual_cost },
                 lemma: word.0.into(),
                 // Without a pronunciation, the analyser finds the long vowels by rule.
                 sound: if inflects {

@@ -107,7 +107,8 @@ impl Grammar {
             (Noun | VerbalNoun | Numeral | Suffix, English | Prefix | FormalNoun | LoneNoun) => {
                 true
             }
-            (Verb, Verb) => self.is_continuative,
+            (Counter, Noun | VerbalNoun | Numeral) => true,
+(Verb, Verb | Adjective) => self.is_continuative,
             _ => false,
         }
     }

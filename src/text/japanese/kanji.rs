@@ -6,13 +6,6 @@ use rustc_hash::FxHashMap;
 
 use super::kana;
 
-/// After a native word these keep a native reading, though IPADIC takes them for Sino-Japanese
-/// suffixes: 虹色, 雪道, 夏風.
-const NATIVE_ENDINGS: &str = "色イロ 風カゼ 音オト 道ミチ 路ジ 虫ムシ 草クサ 花バナ 等ラ 達タチ 様サマ 心ゴコロ 物モノ \
-    者モノ 人ビト 話バナシ 歌ウタ 唄ウタ 車グルマ 船ブネ 雨アメ 水ミズ 山ヤマ 川ガワ 街マチ 町マチ 国グニ 手テ 足アシ \
-    目メ 顔ガオ 声ゴエ 空ゾラ 雲グモ 星ボシ 日ビ 火ビ 場バ 屋ヤ 子コ 箱バコ 玉ダマ 形ガタ 型ガタ 側ガワ 事ゴト 中ジュウ \
-    味アジ 柄ガラ 毎ゴト 気ゲ 際ギワ 姿スガタ 時ドキ 先サキ 前マエ 元モト 口グチ 鳥ドリ 影カゲ 傷キズ 袋ブクロ";
-
 /// The kanji's Sino-Japanese readings, parted by commas, and its stem before kana.
 fn readings(kanji: char) -> Option<(&'static str, &'static str)> {
     static TABLE: LazyLock<FxHashMap<char, (&str, &str)>> = LazyLock::new(|| {
@@ -38,12 +31,6 @@ pub fn is_sino(kanji: char, reading: &str) -> bool {
 
 pub fn stem(kanji: char) -> Option<&'static str> {
     Some(readings(kanji)?.1).filter(|it| !it.is_empty())
-}
-
-pub fn native_ending(kanji: char) -> Option<&'static str> {
-    NATIVE_ENDINGS
-        .split(' ')
-        .find_map(|it| it.strip_prefix(kanji))
 }
 
 /// Two Sino-Japanese readings as one word: ゲツ and カ make ゲッカ.

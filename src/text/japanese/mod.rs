@@ -3,6 +3,7 @@
 //! Each phrase is respelt for the dictionary and split by it. Its pieces are then taken from left
 //! to right, and joined where ruby, an override, a number or a mora spans several.
 
+mod compound;
 mod dictionary;
 mod grammar;
 pub mod kana;
@@ -154,7 +155,8 @@ impl Tokenizer {
                 end = given_end;
                 lexicon.intern(word)
             } else if piece.grammar.class == Class::Symbol {
-                (is_parted, at) = (true, end);
+                // The dot between the parts of a foreign name parts no bunsetsu.
+(is_parted, at) = (is_parted || phrase.written(at..end) != "・", end);
                 continue;
             } else if piece.grammar.class == Class::English {
                 let lower = phrase.written(at..end).trim_end().to_lowercase();
@@ -163,7 +165,7 @@ impl Tokenizer {
                     lexicon.intern(reading::english_word(surface, sources.overrides))
                 })
             } else if let Some((joined_end, word)) =
-                phrase.number(at).or_else(|| phrase.compound(at))
+                phrase.number(at).or_else(|| compound::read(&phrase, at))
             {
                 end = joined_end;
                 lexicon.intern(word)

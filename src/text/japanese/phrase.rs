@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use lindera::dictionary::WordId;
 
-use super::dictionary::Entry;
+
 use super::grammar::{Class, Grammar};
 use super::numbers::{self, Counter};
 use super::reading::{self, Reading};
@@ -87,9 +87,14 @@ impl Phrase<'_> {
             let entry = self.sources.dictionary.entry(self.pieces[at].id);
             let listed = entry.reading.filter(|it| it.chars().all(is_kana));
             let part = match listed {
-                _ if respelt == "々" => {
-                    Reading::new(whole.as_ref()?.kana.clone(), ReadingSource::Rule)
-                }
+                _ if respelt == "々" && whole.is_some() => {
+let repeated = self.respelt(at - 1..at);
+let kana = match self.lone_kanji(at - 1) {
+    Some(_) => whole.as_ref()?.kana.clone(),
+    None => kanji::sino(repeated.chars().next_back()?)?.into(),
+};
+Reading::new(kana, ReadingSource::Rule)
+}
                 Some(listed) => {
                     // は and へ are given as they are said; katakana always as it is written.
                     let is_said_otherwise =
@@ -170,7 +175,9 @@ impl Phrase<'_> {
     fn under_ruby(&self, at: usize, rubies: &[Ruby]) -> (usize, Word) {
         let beside = |bytes: Range<usize>| {
             let respelt = self.shadow.of(bytes.clone());
-            let mut reading = reading::piece_together(respelt, false, self.sources.dictionary)?;
+            let listed = self.sources.dictionary.readings(respelt).next().filter(|_| respelt.contains(is_kanji));
+let listed = listed.map(|kana| Reading::new(kana.into(), ReadingSource::Dictionary));
+let mut reading = listed.or_else(|| reading::piece_together(respelt, false, self.sources.dictionary))?;
             reading.draw_out(&self.text[bytes], respelt);
             Some(reading.kana)
         };
@@ -195,13 +202,17 @@ impl Phrase<'_> {
         let listed = self
             .reading(at..end)
             .filter(|it| it.source == ReadingSource::Dictionary);
-        let listed = listed.filter(|listed| Some(&listed.kana) == kana.as_ref());
+        let agrees = |listed: &Reading| kana.as_ref().is_some_and(|kana| {
+let has_old_ending = self.written(at..end).ends_with(['は', 'ひ', 'ふ', 'へ', 'つ']);
+*kana == listed.kana || has_old_ending && kana::without_history(kana) == kana::without_history(&listed.kana)
+});
+let listed = listed.filter(agrees);
         let reading = listed.or(kana.map(|kana| Reading::new(kana, ReadingSource::Ruby)));
         (end, self.word(at..end, reading))
     }
 
     /// The first piece after `at` that ruby or an override reads, looking a few pieces ahead.
-    fn free(&self, at: usize) -> usize {
+    pub fn free(&self, at: usize) -> usize {
         let limit = self.pieces.len().min(at + MAX_JOINED_PIECES);
         (at + 1..limit)
             .find(|&piece| self.given(piece).is_some())
@@ -209,7 +220,7 @@ impl Phrase<'_> {
     }
 
     /// The kanji of a piece that has nothing else.
-    fn lone_kanji(&self, at: usize) -> Option<char> {
+    pub fn lone_kanji(&self, at: usize) -> Option<char> {
         let piece = self
             .pieces
             .get(at)
@@ -220,93 +231,17 @@ impl Phrase<'_> {
             .filter(|&c| is_kanji(c) && c != '々' && chars.next().is_none())
     }
 
-    /// Two lone kanji that make a word which the dictionary lacks, and its end. Both halves of
-    /// such a word are native, or both Sino-Japanese.
-    pub fn compound(&self, at: usize) -> Option<(usize, Word)> {
-        let (first, second) = self.lone_kanji(at).zip(self.lone_kanji(at + 1))?;
-        let [head, tail] = [at, at + 1].map(|at| self.sources.dictionary.entry(self.pieces[at].id));
-        let is_inflected = matches!(tail.grammar.class, Class::Verb | Class::Adjective)
-            && self.pieces.get(at + 2).is_some_and(|next| {
-                next.grammar.class == Class::Function
-                    && !self
-                        .respelt(at + 2..at + 3)
-                        .starts_with(['の', 'を', 'が', 'は', 'と', 'で'])
-            });
-        let stands_alone = |class| {
-            matches!(
-                class,
-                Class::LoneNoun
-                    | Class::FormalNoun
-                    | Class::Numeral
-                    | Class::Other
-                    | Class::Function
-            )
-        };
-        if is_inflected
-            || stands_alone(tail.grammar.class)
-            || self.given(at + 1).is_some()
-            || self.written(at..at + 2).contains(shadow::is_drawn_out)
-        {
-            return None;
-        }
-        let is_native = |kanji, entry: &Entry| {
-            let is_noun = entry.pos == "名詞" && !entry.is_name;
-            entry.reading.is_some_and(|it| {
-                is_noun
-                    && (!kanji::is_sino(kanji, it)
-                        || kana::count_moras(it) == 1 && kanji::native_ending(kanji).is_some())
-            })
-        };
-        let kana = match kanji::native_ending(second) {
-            Some(ending) if is_native(first, &head) => {
-                let is_read_so = tail.reading.is_some_and(|it| {
-                    it.chars()
-                        .map(kana::unvoiced)
-                        .eq(ending.chars().map(kana::unvoiced))
-                });
-                if is_read_so
-                    || stands_alone(head.grammar.class) && tail.grammar.class != Class::Suffix
-                {
-                    return None;
-                }
-                head.reading?.to_owned() + ending
-            }
-            _ if stands_alone(head.grammar.class)
-                || is_native(first, &head) && is_native(second, &tail) =>
-            {
-                return None;
-            }
-            Some(_) if is_native(second, &tail) && head.reading.is_some() && !head.is_name => {
-                return None;
-            }
-            _ => {
-                let sino = |kanji, entry: &Entry<'_>| {
-                    let listed = entry.reading.filter(|it| kanji::is_sino(kanji, it));
-                    listed.or_else(|| kanji::sino(kanji)).map(String::from)
-                };
-                kanji::compound(&sino(first, &head)?, &sino(second, &tail)?)
-            }
-        };
-        let reading = Reading::new(kana, ReadingSource::Guess);
-        let noun = Grammar::of(Class::Noun);
-        Some((
-            at + 2,
-            reading::word(
-                self.written(at..at + 2),
-                Some(reading),
-                "名詞",
-                None,
-                [noun; 2],
-            ),
-        ))
-    }
-
     /// The number that starts here, as one word with its counter, and its end.
     pub fn number(&self, at: usize) -> Option<(usize, Word)> {
         let first = self.respelt(at..at + 1);
-        if self.pieces[at].grammar.class != Class::Numeral
-            && !first.starts_with(|c: char| c.is_ascii_digit())
-        {
+        let is_digits = first.starts_with(|c: char| c.is_ascii_digit());
+        // In these, 何 asks which and not how many.
+        let asks_which = || self.shadow.text[self.pieces[at].respelt.end..].starts_with(['色', '言', '口', '足', '頭', '話', '着']);
+        let is_number = match first {
+            "何" => !asks_which(),
+            _ => is_digits || self.pieces[at].grammar.class == Class::Numeral,
+        };
+        if !is_number {
             return None;
         }
         let free = self.free(at);
@@ -340,11 +275,16 @@ impl Phrase<'_> {
         } else {
             self.respelt(at..numeral_end)
         };
-        if numeral == "何" && counter.is_none() {
-            return None;
-        }
+        if !is_digits && end == at + 1 {
+return None;
+}
+let follows_month = at > 0 && self.respelt(at - 1..at).ends_with('月');
+let kana = match self.respelt(at..end) {
+    "1日" | "一日" if follows_month => Some("ツイタチ".into()),
+    _ => numbers::read(numeral, counter),
+};
         let mut reading =
-            numbers::read(numeral, counter).map(|kana| Reading::new(kana, ReadingSource::Rule));
+            kana.map(|kana| Reading::new(kana, ReadingSource::Rule));
         if let Some(reading) = &mut reading {
             reading.draw_out(self.written(at..end), self.respelt(at..end));
         }
