@@ -223,7 +223,12 @@ fn make_usual(
     let usual_cost = match word.0.chars().count() {
         1 => ONE_KANJI_COST,
         // Numerals are so cheap that 百合 would be read as a hundred of something.
-        _ if word.0.starts_with(|c| "一二三四五六七八九十百千万".contains(c)) => NUMERAL_WORD_COST,
+        _ if word
+            .0
+            .starts_with(|c| "一二三四五六七八九十百千万".contains(c)) =>
+        {
+            NUMERAL_WORD_COST
+        }
         _ => WORD_COST,
     };
     let mut is_listed = false;

@@ -211,9 +211,13 @@ fn derived(spelling: &str, depth: u8) -> Option<String> {
     let drawn_out = || {
         let is_drawn_out = squeezed(spelling, 2) != spelling;
         // Sooo is so, but goood is good.
-let is_final = matches!(spelling.as_bytes(), [.., a, b, c] if a == b && b == c);
-let lengths = if is_final && !spelling.starts_with(['o', 't', 'w']) { [1, 2] } else { [2, 1] };
-let mut shorter = lengths.into_iter().filter(|_| is_drawn_out);
+        let is_final = matches!(spelling.as_bytes(), [.., a, b, c] if a == b && b == c);
+        let lengths = if is_final && !spelling.starts_with(['o', 't', 'w']) {
+            [1, 2]
+        } else {
+            [2, 1]
+        };
+        let mut shorter = lengths.into_iter().filter(|_| is_drawn_out);
         shorter.find_map(|most| derived(&squeezed(spelling, most), depth))
     };
     dropped_g()

@@ -17,7 +17,8 @@ const NATIVE_ENDINGS: &str = "色イロ 風カゼ 音オト 道ミチ 路ジ 虫
     味アジ 柄ガラ 毎ゴト 気ゲ 際ギワ 姿スガタ 時ドキ 先サキ 前マエ 元モト 口グチ 鳥ドリ 影カゲ 傷キズ 袋ブクロ";
 
 /// And these are native before a native word: 小枝, 大嘘.
-const NATIVE_BEGINNINGS: &str = "小コ 大オオ 御オ 片カタ 初ハツ 真マ 両リョウ 元モト 超チョウ 各カク 数スウ 幾イク 愛アイ 絵エ";
+const NATIVE_BEGINNINGS: &str =
+    "小コ 大オオ 御オ 片カタ 初ハツ 真マ 両リョウ 元モト 超チョウ 各カク 数スウ 幾イク 愛アイ 絵エ";
 
 fn find(table: &'static str, kanji: char) -> Option<&'static str> {
     table.split(' ').find_map(|it| it.strip_prefix(kanji))
@@ -32,62 +33,88 @@ struct Half<'a> {
 impl<'a> Half<'a> {
     /// Its reading, if it is a common noun by itself.
     fn as_noun(&self) -> Option<&'a str> {
-        self.entry.reading.filter(|_| self.entry.pos == "名詞" && !self.entry.is_name)
+        self.entry
+            .reading
+            .filter(|_| self.entry.pos == "名詞" && !self.entry.is_name)
     }
 
     fn as_native(&self) -> Option<&'a str> {
         // 手 and 目 start so many words that their readings pass for Sino-Japanese.
         let is_short = |reading| find(NATIVE_ENDINGS, self.kanji) == Some(reading);
-        self.as_noun().filter(|&it| !kanji::is_sino(self.kanji, it) || is_short(it))
+        self.as_noun()
+            .filter(|&it| !kanji::is_sino(self.kanji, it) || is_short(it))
     }
 
     fn as_sino(&self) -> Option<&'a str> {
-        let listed = self.entry.reading.filter(|it| kanji::is_sino(self.kanji, it));
+        let listed = self
+            .entry
+            .reading
+            .filter(|it| kanji::is_sino(self.kanji, it));
         listed.or_else(|| kanji::sino(self.kanji))
     }
 
     /// 今, 君, 頃: beside another kanji, it is still a word by itself.
     fn stands_alone(&self) -> bool {
         use Class::*;
-        matches!(self.entry.grammar.class, LoneNoun | FormalNoun | Numeral | Other | Function)
+        matches!(
+            self.entry.grammar.class,
+            LoneNoun | FormalNoun | Numeral | Other | Function
+        )
     }
 }
 
 /// The compound that starts at a piece, and its end, unless the halves are right as they are.
 pub fn read(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
     let kanji = phrase.lone_kanji(at).zip(phrase.lone_kanji(at + 1))?;
-    let half = |kanji, at: usize| Half { kanji, entry: phrase.sources.dictionary.entry(phrase.pieces[at].id) };
+    let half = |kanji, at: usize| Half {
+        kanji,
+        entry: phrase.sources.dictionary.entry(phrase.pieces[at].id),
+    };
     let (head, tail) = (half(kanji.0, at), half(kanji.1, at + 1));
     let (surface, end) = (phrase.written(at..at + 2), at + 2);
     let has_ending = phrase.pieces.get(end).is_some_and(|next| {
-        let follows_noun = phrase.respelt(end..end + 1).starts_with(['の', 'を', 'が', 'は', 'と', 'で']);
+        let follows_noun = phrase
+            .respelt(end..end + 1)
+            .starts_with(['の', 'を', 'が', 'は', 'と', 'で']);
         next.grammar.class == Class::Function && !follows_noun
     });
-    let is_inflected = has_ending && matches!(tail.entry.grammar.class, Class::Verb | Class::Adjective);
-    if is_inflected || tail.stands_alone() || phrase.given(at + 1).is_some() || surface.contains(is_drawn_out) {
+    let is_inflected =
+        has_ending && matches!(tail.entry.grammar.class, Class::Verb | Class::Adjective);
+    if is_inflected
+        || tail.stands_alone()
+        || phrase.given(at + 1).is_some()
+        || surface.contains(is_drawn_out)
+    {
         return None;
     }
     let reading = Reading::new(reading(&head, &tail)?, ReadingSource::Guess);
     let noun = Grammar::of(Class::Noun);
-    Some((end, reading::word(surface, Some(reading), "名詞", None, [noun; 2])))
+    Some((
+        end,
+        reading::word(surface, Some(reading), "名詞", None, [noun; 2]),
+    ))
 }
 
 fn reading(head: &Half, tail: &Half) -> Option<String> {
     let ending = find(NATIVE_ENDINGS, tail.kanji);
     let is_read_so = |ending: &&str| {
         let unvoiced = |text: &str| text.chars().map(kana::unvoiced).collect::<String>();
-        tail.entry.reading.is_some_and(|it| unvoiced(it) == unvoiced(ending))
+        tail.entry
+            .reading
+            .is_some_and(|it| unvoiced(it) == unvoiced(ending))
     };
     let is_suffix = tail.entry.grammar.binds_left();
     let beginning = find(NATIVE_BEGINNINGS, head.kanji);
     match (head.as_native(), beginning) {
         (Some(native), _) if ending.is_some() || tail.as_noun().is_some() => {
-            let ending = ending.filter(|it| !is_read_so(it) && (is_suffix || !head.stands_alone()))?;
+            let ending =
+                ending.filter(|it| !is_read_so(it) && (is_suffix || !head.stands_alone()))?;
             Some(native.to_owned() + ending)
         }
         _ if head.stands_alone() => None,
         (_, Some(beginning)) if tail.as_native().is_some() => {
-            Some(beginning.to_owned() + tail.as_native()?).filter(|_| head.entry.reading != Some(beginning))
+            Some(beginning.to_owned() + tail.as_native()?)
+                .filter(|_| head.entry.reading != Some(beginning))
         }
         _ if ending.filter(is_read_so).is_some() && head.as_noun().is_some() => None,
         _ => Some(kanji::compound(head.as_sino()?, tail.as_sino()?)),

@@ -108,7 +108,7 @@ impl Grammar {
                 true
             }
             (Counter, Noun | VerbalNoun | Numeral) => true,
-(Verb, Verb | Adjective) => self.is_continuative,
+            (Verb, Verb | Adjective) => self.is_continuative,
             _ => false,
         }
     }

@@ -156,7 +156,7 @@ impl Tokenizer {
                 lexicon.intern(word)
             } else if piece.grammar.class == Class::Symbol {
                 // The dot between the parts of a foreign name parts no bunsetsu.
-(is_parted, at) = (is_parted || phrase.written(at..end) != "・", end);
+                (is_parted, at) = (is_parted || phrase.written(at..end) != "・", end);
                 continue;
             } else if piece.grammar.class == Class::English {
                 let lower = phrase.written(at..end).trim_end().to_lowercase();

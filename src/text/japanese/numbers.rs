@@ -180,7 +180,11 @@ fn one_by_one(digits: &str) -> String {
 
 fn bare(numeral: &str) -> Option<String> {
     if let Some(unit) = numeral.strip_prefix('何') {
-        let unit = if unit.is_empty() { String::new() } else { bare(unit)? };
+        let unit = if unit.is_empty() {
+            String::new()
+        } else {
+            bare(unit)?
+        };
         return Some(joined("ナン".into(), &unit.replacen("セン", "ゼン", 1)));
     }
     if let Some((whole, fraction)) = numeral.split_once('.') {
@@ -192,10 +196,13 @@ fn bare(numeral: &str) -> Option<String> {
         return Some(joined(whole, "テン") + &one_by_one(fraction));
     }
     // 幾万, 万人: without a digit before it, it is not "one myriad".
-if let Some(myriad) = MYRIADS.iter().find(|it| numeral.strip_prefix(it.1) == Some("")) {
-return Some(myriad.2.into());
-}
-// 007, and kanji that are counted off: 一二三, 二三日.
+    if let Some(myriad) = MYRIADS
+        .iter()
+        .find(|it| numeral.strip_prefix(it.1) == Some(""))
+    {
+        return Some(myriad.2.into());
+    }
+    // 007, and kanji that are counted off: 一二三, 二三日.
     let is_kanji_list = numeral.chars().all(|c| KANJI_DIGITS[1..].contains(&c));
     if is_kanji_list && numeral.chars().count() != 4
         || numeral.len() > 1 && numeral.starts_with('0')

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use lindera::dictionary::WordId;
 
-
 use super::grammar::{Class, Grammar};
 use super::numbers::{self, Counter};
 use super::reading::{self, Reading};
@@ -88,13 +87,13 @@ impl Phrase<'_> {
             let listed = entry.reading.filter(|it| it.chars().all(is_kana));
             let part = match listed {
                 _ if respelt == "々" && whole.is_some() => {
-let repeated = self.respelt(at - 1..at);
-let kana = match self.lone_kanji(at - 1) {
-    Some(_) => whole.as_ref()?.kana.clone(),
-    None => kanji::sino(repeated.chars().next_back()?)?.into(),
-};
-Reading::new(kana, ReadingSource::Rule)
-}
+                    let repeated = self.respelt(at - 1..at);
+                    let kana = match self.lone_kanji(at - 1) {
+                        Some(_) => whole.as_ref()?.kana.clone(),
+                        None => kanji::sino(repeated.chars().next_back()?)?.into(),
+                    };
+                    Reading::new(kana, ReadingSource::Rule)
+                }
                 Some(listed) => {
                     // は and へ are given as they are said; katakana always as it is written.
                     let is_said_otherwise =
@@ -175,9 +174,15 @@ Reading::new(kana, ReadingSource::Rule)
     fn under_ruby(&self, at: usize, rubies: &[Ruby]) -> (usize, Word) {
         let beside = |bytes: Range<usize>| {
             let respelt = self.shadow.of(bytes.clone());
-            let listed = self.sources.dictionary.readings(respelt).next().filter(|_| respelt.contains(is_kanji));
-let listed = listed.map(|kana| Reading::new(kana.into(), ReadingSource::Dictionary));
-let mut reading = listed.or_else(|| reading::piece_together(respelt, false, self.sources.dictionary))?;
+            let listed = self
+                .sources
+                .dictionary
+                .readings(respelt)
+                .next()
+                .filter(|_| respelt.contains(is_kanji));
+            let listed = listed.map(|kana| Reading::new(kana.into(), ReadingSource::Dictionary));
+            let mut reading = listed
+                .or_else(|| reading::piece_together(respelt, false, self.sources.dictionary))?;
             reading.draw_out(&self.text[bytes], respelt);
             Some(reading.kana)
         };
@@ -202,11 +207,17 @@ let mut reading = listed.or_else(|| reading::piece_together(respelt, false, self
         let listed = self
             .reading(at..end)
             .filter(|it| it.source == ReadingSource::Dictionary);
-        let agrees = |listed: &Reading| kana.as_ref().is_some_and(|kana| {
-let has_old_ending = self.written(at..end).ends_with(['は', 'ひ', 'ふ', 'へ', 'つ']);
-*kana == listed.kana || has_old_ending && kana::without_history(kana) == kana::without_history(&listed.kana)
-});
-let listed = listed.filter(agrees);
+        let agrees = |listed: &Reading| {
+            kana.as_ref().is_some_and(|kana| {
+                let has_old_ending = self
+                    .written(at..end)
+                    .ends_with(['は', 'ひ', 'ふ', 'へ', 'つ']);
+                *kana == listed.kana
+                    || has_old_ending
+                        && kana::without_history(kana) == kana::without_history(&listed.kana)
+            })
+        };
+        let listed = listed.filter(agrees);
         let reading = listed.or(kana.map(|kana| Reading::new(kana, ReadingSource::Ruby)));
         (end, self.word(at..end, reading))
     }
@@ -236,7 +247,10 @@ let listed = listed.filter(agrees);
         let first = self.respelt(at..at + 1);
         let is_digits = first.starts_with(|c: char| c.is_ascii_digit());
         // In these, 何 asks which and not how many.
-        let asks_which = || self.shadow.text[self.pieces[at].respelt.end..].starts_with(['色', '言', '口', '足', '頭', '話', '着']);
+        let asks_which = || {
+            self.shadow.text[self.pieces[at].respelt.end..]
+                .starts_with(['色', '言', '口', '足', '頭', '話', '着'])
+        };
         let is_number = match first {
             "何" => !asks_which(),
             _ => is_digits || self.pieces[at].grammar.class == Class::Numeral,
@@ -276,15 +290,14 @@ let listed = listed.filter(agrees);
             self.respelt(at..numeral_end)
         };
         if !is_digits && end == at + 1 {
-return None;
-}
-let follows_month = at > 0 && self.respelt(at - 1..at).ends_with('月');
-let kana = match self.respelt(at..end) {
-    "1日" | "一日" if follows_month => Some("ツイタチ".into()),
-    _ => numbers::read(numeral, counter),
-};
-        let mut reading =
-            kana.map(|kana| Reading::new(kana, ReadingSource::Rule));
+            return None;
+        }
+        let follows_month = at > 0 && self.respelt(at - 1..at).ends_with('月');
+        let kana = match self.respelt(at..end) {
+            "1日" | "一日" if follows_month => Some("ツイタチ".into()),
+            _ => numbers::read(numeral, counter),
+        };
+        let mut reading = kana.map(|kana| Reading::new(kana, ReadingSource::Rule));
         if let Some(reading) = &mut reading {
             reading.draw_out(self.written(at..end), self.respelt(at..end));
         }
