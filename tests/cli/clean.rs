@@ -80,6 +80,7 @@ fn damage_from_earlier_programs_is_mended() {
         "one\ntwo\nthree",
         &[("escaped line break", 2)],
     );
+    becomes("\u{1b}[32mrow on\u{1b}[0m", "row on", &[("tag", 2)]);
     stays("SÃO PAULO, âme et château");
 }
 

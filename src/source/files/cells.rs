@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text::Language;
+use crate::text::clean::pattern;
 
 /// What R, pandas, SQL and spreadsheets write for no value.
 pub(super) fn is_missing(cell: &str) -> bool {
@@ -12,9 +13,13 @@ pub(super) fn is_missing(cell: &str) -> bool {
     )
 }
 
-/// A name without invisible characters, odd spaces and entities, in composed form.
+/// A name without invisible characters, odd spaces and markup, in composed form.
 pub fn tidy(name: &str) -> Option<String> {
-    let name = html_escape::decode_html_entities(name);
+    let decoded = html_escape::decode_html_entities(name);
+    let name = match decoded.contains("</") {
+        true => pattern!("</?(?:b|i|u|em|strong|span|a)(?: [^<>]*)?>").replace_all(&decoded, ""),
+        false => decoded,
+    };
     let invisible = |c: &char| {
         matches!(
             c,

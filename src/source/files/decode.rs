@@ -16,7 +16,7 @@ use crate::text::clean::with_unix_newlines;
 /// A stream's encoding is guessed from so much of it, starting where it stops being ASCII.
 const SAMPLE_BYTES: usize = 1 << 16;
 
-fn guess(sample: &[u8], whole: bool) -> &'static Encoding {
+fn guess(sample: &[u8]) -> &'static Encoding {
     if let Some((encoding, _)) = Encoding::for_bom(sample) {
         return encoding;
     }
@@ -25,7 +25,8 @@ fn guess(sample: &[u8], whole: bool) -> &'static Encoding {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, whole);
+    // Never as the end: a sample or a download may stop within a character.
+    detector.feed(sample, false);
     detector.guess(None, Utf8Detection::Allow)
 }
 
@@ -35,7 +36,7 @@ pub fn decode<'a>(
     bytes: &'a [u8],
     declared: Option<&'static Encoding>,
 ) -> (Cow<'a, str>, &'static Encoding) {
-    let (text, encoding, _) = declared.unwrap_or_else(|| guess(bytes, true)).decode(bytes);
+    let (text, encoding, _) = declared.unwrap_or_else(|| guess(bytes)).decode(bytes);
     (text, encoding)
 }
 
@@ -87,7 +88,7 @@ impl Read for Decoding<'_> {
             } else if !sample[Encoding::ascii_valid_up_to(&sample)..].contains(&b'\n') {
                 more.read_until(b'\n', &mut sample)?;
             }
-            let encoding = guess(&sample, false);
+            let encoding = guess(&sample);
             self.settle(sample, encoding);
         }
         // Only what was just inspected may pass, so never read around the buffer.
@@ -104,6 +105,11 @@ pub(super) fn ensure_text(bytes: &[u8]) -> Result<()> {
         "it holds NUL bytes, so it is binary, or UTF-16 without a byte-order mark; save it as UTF-8"
     );
     Ok(())
+}
+
+/// Refuses a table that is binary from its start. A NUL further on spoils only its row.
+pub(super) fn ensure_text_start(bytes: &[u8]) -> Result<()> {
+    ensure_text(&bytes[..bytes.len().min(16)])
 }
 
 /// The whole of a small text file, in whatever encoding it was saved.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use anyhow::{Context, Result};
 use csv::StringRecord;
 
-use super::decode::{Decoding, ensure_text};
+use super::decode::{Decoding, ensure_text_start};
 use super::grid::{Grid, MAX_ROWS_ABOVE_HEADER};
 use super::limits::{self, MAX_ROW_BYTES};
 use super::sink::Sink;
@@ -50,7 +50,7 @@ pub(super) fn read(entry: &Entry, sink: &mut Sink) -> Result<()> {
         line: 1,
     };
     tape.load()?;
-    ensure_text(&tape.bytes)?;
+    ensure_text_start(&tape.bytes)?;
     let ((separator, header_end), grid) =
         Grid::find(header_candidates(&tape.bytes), sink.settings)?;
     tape.pass(header_end);

@@ -13,13 +13,15 @@ const MAX_DEPTH: usize = 1000;
 pub fn parse(source: &str) -> Result<Html> {
     // These need no end tag, and so do not nest.
     let is_flat = pattern!(
-        "^(?i-u:br|hr|p|li|d[dt]|t[rdh]|img|input|meta|link|option|r[btp]|area|col|source|wbr|param)$"
+        "^(?i-u:br|hr|p|li|d[dt]|t[rdh]|img|input|meta|link|option|r[btp]|area|col|source|wbr|param|path|use)$"
     );
     let mut open = Vec::new();
-    for tag in pattern!("</?[A-Za-z][A-Za-z0-9-]*")
-        .find_iter(source)
-        .map(|tag| &tag.as_str()[1..])
-    {
+    let tag_or_code =
+        pattern!(r"(?s)<script[ >].*?(?:</script|$)|<!--.*?(?:-->|$)|</?[A-Za-z][A-Za-z0-9-]*");
+    for tag in tag_or_code.find_iter(source).map(|tag| &tag.as_str()[1..]) {
+        if tag.starts_with("script") || tag.starts_with('!') {
+            continue;
+        }
         match tag.strip_prefix('/') {
             Some(name) => {
                 let opened = open

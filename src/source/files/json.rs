@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Deserializer, Value};
 
-use super::decode::{Decoding, Lines, ensure_text};
+use super::decode::{Decoding, Lines, ensure_text_start};
 use super::limits::{self, MAX_ROW_BYTES};
 use super::records::Records;
 use super::sink::Sink;
@@ -21,7 +21,7 @@ pub(super) fn read(entry: &Entry, sink: &mut Sink) -> Result<()> {
     let mut input = Decoding::new(entry.open()?, sink.settings.declared_encoding());
     let mut start = Vec::new();
     input.by_ref().take(1 << 16).read_to_end(&mut start)?;
-    ensure_text(&start)?;
+    ensure_text_start(&start)?;
     let by_line = has_an_object_a_line(&String::from_utf8_lossy(&start), &entry.relative);
     let mut reader = Reader {
         entry,

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use parquet::basic::Compression;
+use parquet::basic::{Compression, LogicalType};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
@@ -51,6 +51,25 @@ pub(super) fn read(entry: &Entry, sink: &mut Sink) -> Result<()> {
         .filter(|(place, _)| columns.uses(*place));
     let needed = Type::group_type_builder(schema.name())
         .with_fields(needed.map(|(_, field)| Arc::clone(field)).collect());
+    // The row reader gives times in nanoseconds as plain numbers.
+    let is_time = |field: &&Arc<Type>| {
+        matches!(
+            field.get_basic_info().logical_type_ref(),
+            Some(LogicalType::Timestamp { .. })
+        )
+    };
+    let times: Vec<&str> = schema
+        .get_fields()
+        .iter()
+        .filter(is_time)
+        .map(|field| field.name())
+        .collect();
+    let cell = |(name, field): (String, Field)| match field {
+        Field::Long(time) if times.contains(&name.as_str()) => {
+            (name, value(Field::TimestampMicros(time / 1000)))
+        }
+        field => (name, value(field)),
+    };
     // The files of a folder are parts of one table, so an id means the same in each.
     let mut records = Records::new(String::new());
     for (row, number) in file
@@ -59,11 +78,7 @@ pub(super) fn read(entry: &Entry, sink: &mut Sink) -> Result<()> {
         .zip(1..)
     {
         let row = row.with_context(|| format!("row {number} is damaged; the rest was not read"))?;
-        let record = row
-            .into_columns()
-            .into_iter()
-            .map(|(name, field)| (name, value(field)))
-            .collect();
+        let record = row.into_columns().into_iter().map(cell).collect();
         records.send(
             record,
             format_args!("{}, row {number}", entry.path.display()),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use encoding_rs::Encoding;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::limits::{self, MAX_SONG_BYTES};
 use super::{KINDS, Settings, artists, cells, export};
@@ -20,6 +20,7 @@ pub(super) enum Note {
     UnknownKind,
     DeepFolders,
     UnlistedArtist,
+    MissingArtist,
     Guessed,
     Undecodable,
 }
@@ -39,6 +40,10 @@ impl Note {
                 "songs whose artist is not in the table of genres",
                 "they keep their own genre",
             ),
+            Self::MissingArtist => (
+                "listed artists without a song",
+                "names must match but for case, accents and punctuation",
+            ),
             Self::Guessed => (
                 "files whose encoding was guessed",
                 "--encoding overrides the guess",
@@ -57,7 +62,8 @@ pub(super) struct Sink<'a> {
     found: &'a mut dyn FnMut(Found) -> Result<()>,
     /// What an exported folder says of its files.
     pub index: FxHashMap<String, RawSong>,
-    wanted_artists: Option<FxHashSet<String>>,
+    /// By identity: the name as listed, until a song of theirs is found.
+    wanted_artists: Option<FxHashMap<String, Option<String>>>,
     directory: Option<(PathBuf, artists::Directory)>,
     seen: u64,
     passed: u64,
@@ -87,8 +93,12 @@ impl<'a> Sink<'a> {
             index: export::read_index(root)?,
             directory: directory.transpose()?,
             found,
-            wanted_artists: names
-                .map(|names| names.iter().map(|name| artists::identity(name)).collect()),
+            wanted_artists: names.map(|names| {
+                names
+                    .into_iter()
+                    .map(|name| (artists::identity(&name), Some(name)))
+                    .collect()
+            }),
             seen: 0,
             passed: 0,
             first_fault: None,
@@ -113,7 +123,7 @@ impl<'a> Sink<'a> {
 
     /// The identities of the only artists wanted, if the user listed some.
     pub fn wanted_artists(&self) -> Option<impl Iterator<Item = &str>> {
-        Some(self.wanted_artists.as_ref()?.iter().map(String::as_str))
+        Some(self.wanted_artists.as_ref()?.keys().map(String::as_str))
     }
 
     /// Records that there were songs by artists who are not wanted.
@@ -141,19 +151,23 @@ impl<'a> Sink<'a> {
             match directory.get(&artists::identity(artist)) {
                 Some((name, genres)) => {
                     artist.clone_from(name);
-                    song.genres.clone_from(genres);
+                    if !genres.is_empty() {
+                        song.genres.clone_from(genres);
+                    }
                 }
                 None => self.note(Note::UnlistedArtist, artist),
             }
         }
-        if let Some(wanted) = &self.wanted_artists
-            && !song
+        if let Some(wanted) = &mut self.wanted_artists {
+            let Some(missing) = song
                 .artist
                 .as_ref()
-                .is_some_and(|name| wanted.contains(&artists::identity(name)))
-        {
-            self.passed_over();
-            return Ok(());
+                .and_then(|name| wanted.get_mut(&artists::identity(name)))
+            else {
+                self.passed_over();
+                return Ok(());
+            };
+            *missing = None;
         }
         if let Err(error) = limits::check("the song", song.text.len(), MAX_SONG_BYTES) {
             return self.fault(format!("{place}: {error}"));
@@ -205,7 +219,13 @@ impl<'a> Sink<'a> {
         }
     }
 
-    pub fn finish(self, root: &Path) -> Result<()> {
+    pub fn finish(mut self, root: &Path) -> Result<()> {
+        let listed = self.wanted_artists.take().unwrap_or_default();
+        let mut missing: Vec<String> = listed.into_values().flatten().collect();
+        missing.sort_unstable();
+        missing
+            .iter()
+            .for_each(|name| self.note(Note::MissingArtist, name));
         for (note, (count, first)) in &self.notes {
             warn(note.message(*count, first));
         }

@@ -16,6 +16,18 @@ pub(super) fn read(entry: &Entry, sink: &mut Sink) -> Result<()> {
     let mut bytes = Vec::new();
     limits::read_all(entry.open()?, MAX_WORKBOOK_BYTES, &mut bytes)?;
     let bytes = Cursor::new(bytes.as_slice());
+    // calamine holds a sheet in memory. An .xls file is not an archive, and has been measured.
+    if let Ok(mut archive) = zip::ZipArchive::new(bytes.clone()) {
+        let parts =
+            (0..archive.len()).filter_map(|index| Some(archive.by_index_raw(index).ok()?.size()));
+        let unpacked = parts.fold(0, u64::saturating_add);
+        limits::check(
+            "the workbook, unpacked,",
+            unpacked as usize,
+            MAX_WORKBOOK_BYTES,
+        )
+        .context("save it as CSV")?;
+    }
     let mut workbook = calamine::open_workbook_auto_from_rs(bytes)
         .map_err(|_| anyhow!("it is not a readable workbook; {REMEDY}"))?;
     let wanted = |sheet: &&calamine::Sheet| match &sink.settings.sheet {

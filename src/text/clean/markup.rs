@@ -1,4 +1,4 @@
-//! What is left of HTML, of wiki text and of a wrong encoding.
+//! What is left of HTML, of wiki text, of a terminal's colours and of a wrong encoding.
 
 use encoding_rs::WINDOWS_1252;
 
@@ -18,6 +18,9 @@ pub(super) fn remove(song: &mut Cleaned) {
     }
     if song.text.contains('<') {
         remove_tags(song);
+    }
+    if song.text.contains('\u{1b}') {
+        song.delete("tag", pattern!(r"\x1b\[[0-9;]*m"));
     }
     if song.has("==") {
         song.delete("tag", pattern!(r"(?m)^==+ [^=\n]+ ==+ *$"));

@@ -76,6 +76,8 @@ fn ruby_is_kept_apart_from_its_word_and_hidden_text_is_not_read() {
 #[test]
 fn a_page_of_another_site_needs_a_selector() {
     let page = "<nav>Home</nav><div id=words><p>row on<br>pull hard</p><p>low tide<br>home</p><script>ad()</script></div>";
+    // Comparisons in a script are not tags, and do not count as nesting.
+    let page = &page.replace("ad()", &"a<b;".repeat(2000));
     refused("a.html", page, &["--selector"]);
     let (workdir, _) = import("a.html", page, &["--selector", "#words"]);
     assert_eq!(

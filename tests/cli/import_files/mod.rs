@@ -3,6 +3,7 @@
 mod documents;
 mod folders;
 mod tables;
+mod workbooks;
 
 use std::io::Write;
 

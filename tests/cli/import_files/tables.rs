@@ -1,4 +1,4 @@
-//! CSV, JSON, workbooks and LRCLIB's dump.
+//! CSV, JSON and LRCLIB's dump.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -135,6 +135,17 @@ fn a_bad_row_is_named_by_its_line_and_the_rest_go_in() {
 }
 
 #[test]
+fn a_stray_nul_or_tag_spoils_nothing_else() {
+    let (workdir, said) = import(
+        "a.csv",
+        "title,lyrics\n<b>Tide</b>,row on\nOar,pull\0hard\n",
+        &[],
+    );
+    assert_eq!(column(&workdir, "title"), json!(["Tide"]));
+    assert!(said.contains("line 3: it holds NUL"), "{said}");
+}
+
+#[test]
 fn a_cut_file_gives_what_it_has_and_says_so() {
     let (workdir, said) = import(
         "a.json",
@@ -238,9 +249,9 @@ fn a_list_of_artists_chooses_songs_or_gives_genres() {
         "a.csv",
         "artist,song,link,text\nrene-a,Tide,/t,row on\nArtist B,Oar,/o,pull hard\n",
     );
-    workdir.write("folk.txt", "René A\n");
+    workdir.write("folk.txt", "René A\nArtist Y\n");
     workdir.write("genres.csv", "artist;genre\nARTIST B;shanty\n");
-    workdir.ok(&[
+    let said = workdir.said(&[
         "import",
         "a.csv",
         "--artists",
@@ -248,6 +259,10 @@ fn a_list_of_artists_chooses_songs_or_gives_genres() {
         "--genre",
         "folk",
     ]);
+    assert!(
+        said.contains("without a song: 1, such as Artist Y"),
+        "{said}"
+    );
     assert_eq!(column(&workdir, "title"), json!(["Tide"]));
     let said = workdir.said(&["import", "a.csv", "--artist-genres", "genres.csv"]);
     assert_eq!(workdir.column("select genre from song_genres"), ["shanty"]);
