@@ -46,22 +46,43 @@ impl Unit {
     }
 }
 
+/// Which tokens are evidence for a state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    /// Each word once in a unit, learning nothing from repeated lines, so that no state is spent
+    /// on a refrain
+    #[default]
+    Distinct,
+    /// Every token, as in Watanabe et al.
+    All,
+}
+
 /// Turns tokens into features.
 #[derive(Clone, Copy)]
 pub struct Features<'a> {
     /// From `Vocabulary::encode`.
     pub ids: &'a [WordId],
     pub count: usize,
+    pub evidence: Evidence,
 }
 
-impl<'a> Features<'a> {
-    pub fn of(self, tokens: &'a [Token]) -> impl Iterator<Item = Feature> + 'a {
-        let ranks = tokens
-            .iter()
-            .map(move |token| self.ids[token.word()].wrapping_sub(FIRST_WORD));
-        ranks
-            .filter(move |&rank| (rank as usize) < self.count)
-            .map(|rank| rank as Feature)
+impl Features<'_> {
+    /// Adds some lines to a unit's bag.
+    pub fn add<'a>(self, lines: impl IntoIterator<Item = &'a [Token]>, bag: &mut Vec<Feature>) {
+        let ranks = lines
+            .into_iter()
+            .flatten()
+            .map(|token| self.ids[token.word()].wrapping_sub(FIRST_WORD));
+        bag.extend(
+            ranks
+                .filter(|&rank| (rank as usize) < self.count)
+                .map(|rank| rank as Feature),
+        );
+        if self.evidence == Evidence::Distinct {
+            bag.sort_unstable();
+            bag.dedup();
+        }
     }
 }
 
@@ -77,27 +98,52 @@ pub struct Bags {
 }
 
 impl Bags {
-    pub fn new<'a>(unit: Unit, features: Features, songs: impl Iterator<Item = &'a Song>) -> Self {
+    /// The songs as states are learnt from them. A line that does not count stays in its place,
+    /// as if it were unwritten.
+    pub fn to_learn<'a>(
+        unit: Unit,
+        features: Features,
+        songs: impl IntoIterator<Item = &'a Song>,
+    ) -> Self {
+        Self::new(unit, features, songs, features.evidence == Evidence::All)
+    }
+
+    /// A song as its states are inferred: from every line.
+    pub fn to_decode(unit: Unit, features: Features, song: &Song) -> Self {
+        Self::new(unit, features, [song], true)
+    }
+
+    fn new<'a>(
+        unit: Unit,
+        features: Features,
+        songs: impl IntoIterator<Item = &'a Song>,
+        with_repeats: bool,
+    ) -> Self {
         let mut bags = Self {
             feature_count: features.count,
             features: Vec::new(),
             unit_starts: vec![0],
             sequence_starts: vec![0],
         };
+        let mut bag = Vec::new();
         for song in songs {
             for sequence in unit.sequences(song.lines().map(|line| line.stanza)) {
                 for lines in sequence {
-                    for line in lines.map(|at| song.line(at)) {
-                        if !(line.repeated && super::knob("NOREP", 0.0) > 0.0) {
-                            bags.features.extend(features.of(line.tokens));
-                        }
-                    }
+                    let lines = lines
+                        .map(|at| song.line(at))
+                        .filter(|line| with_repeats || !line.repeated);
+                    features.add(lines.map(|line| line.tokens), &mut bag);
+                    bags.features.append(&mut bag);
                     bags.unit_starts.push(bags.features.len());
                 }
-                bags.sequence_starts.push(bags.unit_starts.len() - 1);
+                bags.sequence_starts.push(bags.unit_count());
             }
         }
         bags
+    }
+
+    pub fn unit_count(&self) -> usize {
+        self.unit_starts.len() - 1
     }
 
     pub fn sequences(&self) -> usize {

@@ -1,25 +1,40 @@
 //! Expectation-maximisation of a chain's parameters, with seeded restarts.
 //!
-//! The objective is ln P(the bags) plus `prior` times the sum of every parameter's logarithm:
-//! the posterior density under the Dirichlet priors that add `prior` to each count.
+//! The objective is ln P(the bags) plus each parameter's logarithm times the count that the
+//! [`Prior`] adds to it: the posterior density under Dirichlet priors.
 
 use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::Settings;
 use super::bags::Bags;
 use super::chain::{Chain, Lattice, Parameters};
 use super::lanes::{Lanes, flat, vectorised};
-use super::{Settings, knob};
 use crate::progress::Progress;
 
-/// The most tokens and units that one task counts, times the blocks of its rows.
+/// The most features and units that one task counts.
 const TASK_SIZE: usize = 1 << 16;
 /// Passes that each restart gets before the best is chosen.
 const TRIAL_PASSES: u32 = 20;
 /// EM has converged when a pass gains less than this, in nats a token.
 const TOLERANCE: f64 = 2e-5;
+
+/// Passes in which the states first part, and the chance of leaving a state during and after them.
+const PARTING_PASSES: u32 = 15;
+const LEAVING: [f32; 2] = [0.001, 0.3];
+/// How far each state's ln P(feature) starts from the corpus's.
+const NOISE: f32 = 0.01;
+
+/// Counts that are added to the expected ones.
+#[derive(Clone, Copy)]
+pub struct Prior {
+    /// To every word, start, transition and end.
+    pub each: f32,
+    /// To each state's transition to itself.
+    pub staying: f32,
+}
 
 /// Expected counts, in the shapes of a chain's rows.
 struct Expected {
@@ -42,7 +57,11 @@ pub struct Pass {
 }
 
 /// One E step and one M step.
-pub fn pass(bags: &Bags, parameters: &Parameters, prior: f32) -> Pass {
+pub fn pass(bags: &Bags, parameters: &Parameters, prior: Prior) -> Pass {
+    let Prior {
+        each: prior,
+        staying,
+    } = prior;
     let chain = Chain::from_whole(parameters);
     let expected = expect(&chain, bags, 0..bags.sequences());
     let states = chain.states;
@@ -63,6 +82,7 @@ pub fn pass(bags: &Bags, parameters: &Parameters, prior: f32) -> Pass {
         let mut counts: Vec<f32> = moves.map(|(moves, prob)| moves * prob).collect();
         counts.push(flat(&expected.end)[state]);
         visits.push(counts.iter().sum());
+        counts[state] += staying;
         smoothed(&mut counts);
         end.extend(counts.pop());
         transitions.extend(counts);
@@ -95,9 +115,16 @@ pub fn pass(bags: &Bags, parameters: &Parameters, prior: f32) -> Pass {
     let ln_probs = probs
         .map(|prob| prob.ln())
         .chain(parameters.ln_emissions.iter().copied());
+    let stays = parameters
+        .transitions
+        .iter()
+        .step_by(states + 1)
+        .map(|prob| f64::from(prob.ln()));
+    let ln_prior = f64::from(prior) * ln_probs.map(f64::from).sum::<f64>()
+        + f64::from(staying) * stays.sum::<f64>();
     Pass {
         ln_prob: expected.ln_prob,
-        objective: expected.ln_prob + f64::from(prior) * ln_probs.map(f64::from).sum::<f64>(),
+        objective: expected.ln_prob + ln_prior,
         parameters: Parameters {
             start,
             transitions,
@@ -171,11 +198,12 @@ fn expect_serially(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expec
 }
 
 /// The best restart, run until it converges, with its states sorted by share, greatest first.
-pub fn train(bags: &Bags, songs: &Bags, settings: &Settings, seed: u64) -> Pass {
-    let progress = Progress::new("Learning states, pass", None);
+/// `songs` holds the same text as `bags`, each song a sequence of stanzas.
+pub fn train(bags: &Bags, songs: &Bags, settings: &Settings, prior: Prior, seed: u64) -> Pass {
+    let progress = Progress::new("learning states, pass", None);
     let improve = |mut last: Pass, passes: u32| {
         for _ in 0..passes {
-            let next = pass(bags, &last.parameters, settings.prior);
+            let next = pass(bags, &last.parameters, prior);
             let gain = next.objective - last.objective;
             last = next;
             progress.advance(1);
@@ -188,13 +216,8 @@ pub fn train(bags: &Bags, songs: &Bags, settings: &Settings, seed: u64) -> Pass 
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let trial_passes = TRIAL_PASSES.min(settings.passes);
     let trials = (0..settings.restarts).map(|_| {
-        let start = initial(
-            if knob("SONG", 1.0) > 0.0 { songs } else { bags },
-            settings,
-            &mut rng,
-            &progress,
-        );
-        improve(pass(bags, &start, settings.prior), trial_passes - 1)
+        let start = initial(songs, settings.states.into(), prior, &mut rng);
+        improve(pass(bags, &start, prior), trial_passes - 1)
     });
     let best = trials.max_by(|a, b| a.objective.total_cmp(&b.objective));
     sorted(improve(
@@ -204,53 +227,36 @@ pub fn train(bags: &Bags, songs: &Bags, settings: &Settings, seed: u64) -> Pass 
 }
 
 /// A start from which EM finds topics. From a random one it finds kinds of line, which say
-/// little of their neighbours; so the states first part while they are held to last long.
-fn initial(
-    bags: &Bags,
-    settings: &Settings,
-    rng: &mut Xoshiro256PlusPlus,
-    progress: &Progress,
-) -> Parameters {
-    let states = usize::from(settings.states);
-    let mut counts = vec![settings.prior; bags.feature_count];
-    bags.features
-        .iter()
-        .for_each(|&feature| counts[usize::from(feature)] += 1.0);
-    let total: f32 = counts.iter().sum();
+/// little of their neighbours; so the states first part while each is held for a whole song.
+fn initial(songs: &Bags, states: usize, prior: Prior, rng: &mut Xoshiro256PlusPlus) -> Parameters {
+    let mut counts = vec![f64::from(prior.each); songs.feature_count];
+    for &feature in &songs.features {
+        counts[usize::from(feature)] += 1.0;
+    }
+    let total: f64 = counts.iter().sum();
     let ln_probs = counts
         .iter()
-        .flat_map(|count| std::iter::repeat_n((count / total).ln(), states));
-    let chain = |leave: f32, ln_emissions: Vec<f32>| {
-        let prob = |at: usize| {
-            leave / states as f32
-                + if at.is_multiple_of(states + 1) {
-                    1.0 - leave
-                } else {
-                    0.0
-                }
-        };
+        .flat_map(|count| std::iter::repeat_n((count / total).ln() as f32, states));
+    let mut ln_emissions = ln_probs
+        .map(|ln_prob| ln_prob + rng.random_range(-NOISE..NOISE))
+        .collect();
+    let chain = |leaving: f32, ln_emissions: Vec<f32>| {
+        let staying = |at: usize| f32::from(at.is_multiple_of(states + 1)) * (1.0 - leaving);
+        let transitions =
+            (0..states * states).map(|at| 0.9 * (staying(at) + leaving / states as f32));
         Parameters {
             start: vec![1.0 / states as f32; states],
-            transitions: (0..states * states).map(|at| 0.9 * prob(at)).collect(),
+            transitions: transitions.collect(),
             end: vec![0.1; states],
             ln_emissions,
         }
     };
-    let noise = knob("NOISE", 0.01);
-    let mut ln_emissions = ln_probs
-        .map(|ln_prob| ln_prob + noise * rng.random_range(-1.0..1.0))
-        .collect();
-    for _ in 0..knob("WARM", 15.0) as u32 {
-        ln_emissions = pass(
-            bags,
-            &chain(knob("LEAVE", 0.001), ln_emissions),
-            settings.prior,
-        )
-        .parameters
-        .ln_emissions;
-        progress.advance(1);
+    for _ in 0..PARTING_PASSES {
+        ln_emissions = pass(songs, &chain(LEAVING[0], ln_emissions), prior)
+            .parameters
+            .ln_emissions;
     }
-    chain(0.3, ln_emissions)
+    chain(LEAVING[1], ln_emissions)
 }
 
 fn sorted(pass: Pass) -> Pass {

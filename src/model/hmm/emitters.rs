@@ -11,12 +11,17 @@ use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::knob;
 use crate::model::archive::{Archive, Array, Writer};
 use crate::model::ngram::trie::{ABSENT, Node, children};
 use crate::model::ngram::{Ngram, line_events};
 use crate::model::vocabulary::LINE_START;
 use crate::model::{Backoff, Model, Song, Vocabulary, WordId};
+
+/// The weight of the tilted bigram against a state's own counts, in events. It is great because
+/// the shared bigram has seen the same text: only a state's commonest histories can improve on it.
+const SHARED_WEIGHT: f64 = 2000.0;
+/// Added to a word's count in a state and to the count expected there, before they are divided.
+const LIFT_PRIOR: f32 = 0.5;
 
 /// A state's own part of a bigram's probability.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -40,7 +45,8 @@ pub struct Emitters {
 }
 
 impl Emitters {
-    /// `paths` holds each song's lines' states. Repeats are not counted: a chorus is one choice of words.
+    /// `paths` holds each song's lines' states. A song counts a bigram once in each state, since
+    /// repeating it says little of other songs.
     pub fn fit(
         shared: Ngram,
         states: usize,
@@ -50,25 +56,23 @@ impl Emitters {
     ) -> Self {
         let bigrams = &shared.levels[1];
         let links = bigrams.links();
-        // Each event's bigram above its state, or its word where that bigram is pruned.
-        let lines = songs
-            .par_iter()
-            .zip(paths)
-            .flat_map_iter(|(song, path)| song.lines().zip(path));
-        let mut events: Vec<u64> = lines
-            .filter(|(line, _)| !line.repeated)
-            .flat_map_iter(|(line, &state)| {
+        // Each bigram's node, above its state.
+        let of_song = |(song, path): (&Song, &Vec<u8>)| {
+            let mut events = Vec::with_capacity(song.events());
+            for (line, &state) in song.lines().zip(path).filter(|(line, _)| !line.repeated) {
                 let before = [LINE_START]
                     .into_iter()
                     .chain(line_events(ids, line.tokens));
                 let nodes = before
                     .zip(line_events(ids, line.tokens))
-                    .map(move |(v, w)| links.find(v, w));
-                nodes
-                    .filter(|&node| node != ABSENT)
-                    .map(move |node| u64::from(node) << 8 | u64::from(state))
-            })
-            .collect();
+                    .map(|(v, w)| links.find(v, w));
+                events.extend(nodes.map(|node| u64::from(node) << 8 | u64::from(state)));
+            }
+            events.sort_unstable();
+            events.dedup();
+            events
+        };
+        let mut events: Vec<u64> = songs.par_iter().zip(paths).flat_map_iter(of_song).collect();
         events.par_sort_unstable();
         let counts = || {
             let runs = events.chunk_by(|a, b| a == b);
@@ -88,20 +92,20 @@ impl Emitters {
         let lifts = lifts(word_counts, &shared.levels[0].ln_probs, states);
         let mut scales = tilted_sums(&shared, &lifts, states);
 
-        let (discount, strength) = (knob("DISC", 1.0), knob("THETA", 50.0));
         let (mut own, mut own_starts) = (Vec::<Own>::new(), Vec::new());
         let mut counts = counts().peekable();
         for (previous, scales) in (0..).zip(scales.chunks_mut(states)) {
             let (end, first) = (children(links.starts, previous).end, own.len());
-            let (mut totals, mut kept) = (vec![f64::from(strength); states], vec![0.0; states]);
+            let (mut totals, mut kept) = (vec![SHARED_WEIGHT; states], vec![0.0; states]);
             while let Some((node, state, count)) = counts.next_if(|&(node, ..)| node < end) {
                 totals[state] += f64::from(count);
-                if count > discount {
-                    kept[state] += f64::from(count - discount);
+                // Each count is discounted by one, so a single song leaves no entry.
+                if count > 1.0 {
+                    kept[state] += f64::from(count - 1.0);
                     own_starts.resize(node + 1, own.len() as u32);
                     own.push(Own {
                         state: state as u32,
-                        prob: count - discount,
+                        prob: count - 1.0,
                     });
                 }
             }
@@ -223,11 +227,10 @@ fn lifts(mut counts: Vec<f32>, ln_unigrams: &[f32], states: usize) -> Vec<f32> {
     };
     let totals = column_sums(&counts, &|_| 1.0);
     let total: f64 = totals.iter().sum();
-    let (damping, power) = (knob("DAMP", 2.0), knob("POWER", 1.0));
     for row in counts.chunks_mut(states) {
         let share = f64::from(row.iter().sum::<f32>()) / total.max(1.0);
         for (count, state_total) in row.iter_mut().zip(&totals) {
-            *count = ((*count + damping) / ((share * state_total) as f32 + damping)).powf(power);
+            *count = (*count + LIFT_PRIOR) / ((share * state_total) as f32 + LIFT_PRIOR);
         }
     }
     let sums = column_sums(&counts, &|word| ln_unigrams[word].exp().into());

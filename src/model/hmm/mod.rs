@@ -21,16 +21,16 @@ use super::vocabulary::FIRST_WORD;
 use super::{Model, Song, Trained, Training, Vocabulary};
 use crate::table::Table;
 use crate::text::Lexicon;
-pub use bags::{Bags, Features, Unit};
-pub use chain::{Chain, Lattice, Parameters};
+pub use bags::{Bags, Evidence, Features, Unit};
+pub use chain::{Chain, Parameters};
 use emitters::Emitters;
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
 
 const MOST_STATES: u16 = 256;
 const MOST_RESTARTS: u32 = 1000;
+/// A line has too few words to hold its state: left alone, EM drifts from topics to kinds of line.
+const LINE_STICKINESS: f32 = 2.0;
+/// Of the training units; the user is told of states that have less.
+const LEAST_SHARE: f32 = 0.001;
 
 /// How a hidden line's state is inferred from the written ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -66,9 +66,16 @@ pub struct Settings {
     /// How many of the commonest words the states are learnt and inferred from
     #[arg(long, value_name = "N", default_value_t = Self::default().features)]
     pub features: u16,
-    /// Added to every count of a word or a transition, from 0.0001 to 1000
+    /// Which tokens are evidence for a state
+    #[arg(long, value_enum, default_value_t)]
+    pub evidence: Evidence,
+    /// Added to every count of a word or a transition, from 0.0001 to 1000; the paper has 0.01
     #[arg(long, value_name = "COUNT", default_value_t = Self::default().prior)]
     pub prior: f32,
+    /// Added to each state's count of following itself, in multiples of the mean state's units,
+    /// from 0 to 100; the paper has 0 [default: 2 for lines, 0 for stanzas]
+    #[arg(long, value_name = "WEIGHT")]
+    pub stickiness: Option<f32>,
     /// Seeded starts of EM, of which the best is kept
     #[arg(long, value_name = "N", default_value_t = Self::default().restarts)]
     pub restarts: u32,
@@ -86,7 +93,9 @@ impl Default for Settings {
             order: 2,
             smoothing: Smoothing::default(),
             features: 5000,
-            prior: 0.01,
+            evidence: Evidence::default(),
+            prior: 0.3,
+            stickiness: None,
             restarts: 3,
             passes: 100,
         }
@@ -112,6 +121,12 @@ impl Settings {
         within("order", self.order, 2, ngram::HIGHEST_ORDER)?;
         within("features", self.features, 1, u16::MAX)?;
         within("prior", self.prior, 1e-4, 1e3)?;
+        within(
+            "stickiness",
+            self.stickiness.unwrap_or_default(),
+            0.0,
+            100.0,
+        )?;
         within("restarts", self.restarts, 1, MOST_RESTARTS)?;
         within("passes", self.passes, 1, u32::MAX)?;
         ensure!(
@@ -129,6 +144,7 @@ impl Settings {
 struct Header {
     unit: Unit,
     inference: Inference,
+    evidence: Evidence,
     /// Each state's share of the training units, greatest first.
     shares: Vec<f32>,
 }
@@ -148,32 +164,23 @@ impl Hmm {
         let unit = choose_unit(settings.unit, training.train, &mut notes)?;
         let ids = training.vocabulary.encode(training.lexicon);
         let words = training.vocabulary.size() - FIRST_WORD as usize;
-        ensure!(
-            words > 0,
-            "no word occurs twice in the training songs, so states cannot be told apart: \
-             add songs, or use --vocab all"
-        );
         let features = Features {
             ids: &ids,
             count: words.min(settings.features.into()),
+            evidence: settings.evidence,
         };
-        let songs = || {
-            training
-                .train
-                .iter()
-                .filter(|song| unit == Unit::Line || song.has_stanzas)
-        };
-        let bags = Bags::new(unit, features, songs());
-        let whole = Bags::new(Unit::Stanza, features, songs());
-        let units = bags.unit_starts.len() - 1;
-        if units < settings.states.into() {
+        let learnt = learn(training, unit, features, settings);
+        let unused = learnt
+            .shares
+            .iter()
+            .filter(|&&share| share < LEAST_SHARE)
+            .count();
+        if unused > 0 {
             notes.push(format!(
-                "there are more states than {}s ({units}), so some states are empty",
-                unit.name()
+                "states that the songs hardly use: {unused} of {}; fewer would do",
+                settings.states
             ));
         }
-        let learnt = em::train(&bags, &whole, settings, training.seed);
-        drop(bags);
 
         let chain = Chain::new(&learnt.parameters)?;
         let paths = line_states(&chain, unit, features, training.train);
@@ -188,6 +195,7 @@ impl Hmm {
             header: Header {
                 unit,
                 inference: settings.inference,
+                evidence: settings.evidence,
                 shares: learnt.shares,
             },
             parameters: learnt.parameters,
@@ -285,10 +293,34 @@ fn choose_unit(asked: Option<Unit>, songs: &[Song], notes: &mut Vec<String>) -> 
     Ok(unit)
 }
 
+fn learn(training: Training, unit: Unit, features: Features, settings: &Settings) -> em::Pass {
+    let bags_of = |each: Unit| {
+        let songs = training
+            .train
+            .iter()
+            .filter(|song| unit == Unit::Line || song.has_stanzas);
+        Bags::to_learn(each, features, songs)
+    };
+    let (stanzas, lines) = rayon::join(
+        || bags_of(Unit::Stanza),
+        || (unit == Unit::Line).then(|| bags_of(unit)),
+    );
+    let bags = lines.as_ref().unwrap_or(&stanzas);
+    let stickiness = settings.stickiness.unwrap_or(match unit {
+        Unit::Line => LINE_STICKINESS,
+        Unit::Stanza => 0.0,
+    });
+    let prior = em::Prior {
+        each: settings.prior,
+        staying: stickiness * bags.unit_count() as f32 / f32::from(settings.states),
+    };
+    em::train(bags, &stanzas, settings, prior, training.seed)
+}
+
 /// For each song, each line's state on the likeliest path.
 fn line_states(chain: &Chain, unit: Unit, features: Features, songs: &[Song]) -> Vec<Vec<u8>> {
     let of_song = |song: &Song| {
-        let states = Bags::new(unit, features, [song].into_iter()).viterbi(chain);
+        let states = Bags::to_decode(unit, features, song).viterbi(chain);
         let units = unit
             .sequences(song.lines().map(|line| line.stanza))
             .into_iter()

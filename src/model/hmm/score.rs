@@ -1,16 +1,19 @@
 //! Infers states from the written lines, and scores lines under them.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::bags::Features;
-use super::chain::{Feature, Lattice};
+use super::chain::Lattice;
 use super::emitters::StateModel;
-use super::lanes::{Lanes, flat};
+use super::lanes::{Lanes, flat, vectorised};
 use super::{Hmm, Inference};
 use crate::model::ngram::meter::ln_conditioning;
 use crate::model::ngram::{distinct_candidates, line_events};
 use crate::model::vocabulary::LINE_START;
-use crate::model::{Backoff, Draft, DraftLine, Gap, GapScore, Model, Song, Vocabulary, WordId};
+use crate::model::{Backoff, Draft, Gap, GapScore, Line, Model, Song, Vocabulary, WordId};
 use crate::text::{Lexicon, Token};
 
 /// ln P(line | state) for each state.
@@ -38,21 +41,71 @@ impl Hmm {
             let written = draft.lines[lines.clone()]
                 .iter()
                 .filter_map(|line| line.tokens);
-            self.push_evidence(ids, written, &mut lattice.evidence);
+            lattice.evidence.extend(self.evidence(ids, written));
         }
-        match self.header.inference {
-            Inference::Posterior => {
-                self.chain.forward(&mut lattice, complete);
-                self.chain.backward(&mut lattice, complete, None);
-                normalised(self.chain.row(&lattice.beliefs, unit).to_vec())
-            }
-            Inference::Viterbi => {
-                let best = self.chain.viterbi(&mut lattice, complete)[unit];
-                (0..self.states())
-                    .map(|state| f32::from(state == best))
-                    .collect()
+        self.infer(&mut lattice, complete, unit)
+    }
+
+    /// P(state | the lattice's evidence) for one of its units.
+    fn infer(&self, lattice: &mut Lattice, complete: bool, unit: usize) -> Vec<f32> {
+        let chain = &self.chain;
+        vectorised(
+            #[inline(always)]
+            || match self.header.inference {
+                Inference::Posterior => {
+                    chain.forward(lattice, complete);
+                    chain.backward(lattice, complete, None);
+                    normalised(chain.row(&lattice.beliefs, unit).to_vec())
+                }
+                Inference::Viterbi => {
+                    let best = chain.viterbi(lattice, complete)[unit];
+                    (0..chain.states)
+                        .map(|state| f32::from(state == best))
+                        .collect()
+                }
+            },
+        )
+    }
+
+    /// For each line of a song, P(state | the others that are not spelt like it).
+    fn masked_posteriors(&self, lexicon: &Lexicon, ids: &[WordId], song: &Song) -> Vec<Vec<f32>> {
+        let mut spellings = FxHashMap::<Vec<&str>, usize>::default();
+        let spelling_of = |line: Line| {
+            let (words, new) = (
+                line.tokens.iter().map(|&token| &*lexicon[token].surface),
+                spellings.len(),
+            );
+            *spellings.entry(words.collect()).or_insert(new)
+        };
+        let spellings: Vec<usize> = song.lines().map(spelling_of).collect();
+        let (mut posteriors, mut lattice) = (Vec::new(), Lattice::default());
+        for units in self
+            .header
+            .unit
+            .sequences(song.lines().map(|line| line.stanza))
+        {
+            let unmasked = self.song_evidence(ids, song, &units);
+            for (unit, hidden) in units.iter().enumerate().flat_map(|(unit, lines)| {
+                spellings[lines.clone()]
+                    .iter()
+                    .map(move |spelling| (unit, spelling))
+            }) {
+                lattice.evidence.clone_from(&unmasked);
+                for (lines, row) in units
+                    .iter()
+                    .zip(lattice.evidence.chunks_mut(self.chain.blocks))
+                {
+                    if spellings[lines.clone()].contains(hidden) {
+                        let others = lines.clone().filter(|&at| spellings[at] != *hidden);
+                        row.copy_from_slice(
+                            &self.evidence(ids, others.map(|at| song.line(at).tokens)),
+                        );
+                    }
+                }
+                posteriors.push(self.infer(&mut lattice, true, unit));
             }
         }
+        posteriors
     }
 
     /// For each line of a song, P(state | the lines before it).
@@ -64,30 +117,21 @@ impl Hmm {
             .unit
             .sequences(song.lines().map(|line| line.stanza))
         {
-            lattice.evidence.clear();
-            for lines in &units {
-                let lines = lines.clone().map(|at| song.line(at).tokens);
-                self.push_evidence(ids, lines, &mut lattice.evidence);
-            }
+            lattice.evidence = self.song_evidence(ids, song, &units);
             chain.forward(&mut lattice, false);
             for (unit, lines) in units.into_iter().enumerate() {
                 let earlier = &lattice.beliefs[..unit * chain.blocks];
                 let row: Vec<Lanes> = (0..chain.blocks)
                     .map(|block| chain.predicted(earlier, block))
                     .collect();
-                let mut ln_weights: Vec<f32> =
-                    chain.row(&row, 0).iter().map(|prob| prob.ln()).collect();
+                let (ln_predicted, mut bag) = (logarithms(chain.row(&row, 0)), Vec::new());
                 for at in lines {
-                    let total = ln_sum(ln_weights.iter().copied());
-                    predictions.push(normalised(
-                        ln_weights.iter().map(|ln| (ln - total).exp()).collect(),
-                    ));
                     evidence.clear();
-                    self.push_evidence(ids, [song.line(at).tokens].into_iter(), &mut evidence);
-                    ln_weights
-                        .iter_mut()
-                        .zip(flat(&evidence))
-                        .for_each(|(ln, more)| *ln += more - total);
+                    chain.push_evidence(&bag, &mut evidence);
+                    let total = mixed(&ln_predicted, flat(&evidence));
+                    let ln_joint = ln_predicted.iter().zip(flat(&evidence)).map(|(a, b)| a + b);
+                    predictions.push(normalised(ln_joint.map(|ln| (ln - total).exp()).collect()));
+                    self.features(ids).add([song.line(at).tokens], &mut bag);
                 }
             }
         }
@@ -108,26 +152,26 @@ impl Hmm {
             .collect()
     }
 
-    pub(super) fn features<'a>(&self, ids: &'a [WordId]) -> Features<'a> {
-        let count = self.chain.ln_emissions.len() / self.chain.blocks;
-        Features { ids, count }
+    pub fn features<'a>(&self, ids: &'a [WordId]) -> Features<'a> {
+        Features {
+            ids,
+            count: self.chain.ln_emissions.len() / self.chain.blocks,
+            evidence: self.header.evidence,
+        }
     }
 
-    fn push_evidence<'a>(
-        &self,
-        ids: &'a [WordId],
-        lines: impl Iterator<Item = &'a [Token]>,
-        rows: &mut Vec<Lanes>,
-    ) {
-        let features: Vec<Feature> = lines
-            .flat_map(|tokens| self.features(ids).of(tokens))
-            .collect();
-        self.chain.push_evidence(&features, rows);
-        let t = super::knob("TEMP", 1.0);
-        let n = rows.len();
-        for r in &mut rows[n - self.chain.blocks..] {
-            *r = *r * t;
-        }
+    /// The row of a unit that has these lines.
+    fn evidence<'a>(&self, ids: &[WordId], lines: impl Iterator<Item = &'a [Token]>) -> Vec<Lanes> {
+        let (mut bag, mut row) = (Vec::new(), Vec::new());
+        self.features(ids).add(lines, &mut bag);
+        self.chain.push_evidence(&bag, &mut row);
+        row
+    }
+
+    fn song_evidence(&self, ids: &[WordId], song: &Song, units: &[Range<usize>]) -> Vec<Lanes> {
+        let row =
+            |lines: &Range<usize>| self.evidence(ids, lines.clone().map(|at| song.line(at).tokens));
+        units.iter().flat_map(row).collect()
     }
 
     /// Calls `each` with P(event | the words before, state) for each word of a line, and its end.
@@ -255,36 +299,17 @@ impl Model for Hmm {
             .map(|line| self.line_scores(&ids, line))
             .collect();
         let mut metered = self.metered(lexicon, &ids, &lines, &scores).into_iter();
-        let by_song: Vec<Vec<_>> = songs
-            .iter()
-            .map(|song| metered.by_ref().take(song.lines().len()).collect())
+        let posteriors: Vec<_> = songs
+            .par_iter()
+            .map(|song| self.masked_posteriors(lexicon, &ids, song))
             .collect();
-        let score_song = |(song, metered): (&Song, Vec<Option<Vec<f32>>>)| {
-            let score_line = |(at, metered): (usize, Option<Vec<f32>>)| {
-                let posterior = || self.posterior(&ids, &hiding(lexicon, song, at), at);
-                metered.map(|metered| mixed(&logarithms(&posterior()), &metered))
-            };
-            metered.into_iter().enumerate().map(score_line).collect()
+        let score_song = |posteriors: Vec<Vec<f32>>| {
+            let lines = posteriors.iter().zip(&mut metered);
+            lines
+                .map(|(posterior, metered)| Some(mixed(&logarithms(posterior), &metered?)))
+                .collect()
         };
-        Some(songs.par_iter().zip(by_song).map(score_song).collect())
-    }
-}
-
-/// The song without the line at `at`, nor any other that is spelt like it.
-fn hiding<'a>(lexicon: &Lexicon, song: &'a Song, at: usize) -> Draft<'a> {
-    let hidden = song.line(at).tokens;
-    let spelt_alike = |(&a, &b): (&Token, &Token)| lexicon[a].surface == lexicon[b].surface;
-    let differs = |tokens: &&[Token]| {
-        tokens.len() != hidden.len() || !tokens.iter().zip(hidden).all(spelt_alike)
-    };
-    let lines = song.lines().map(|line| DraftLine {
-        stanza: line.stanza,
-        tokens: Some(line.tokens).filter(differs),
-    });
-    Draft {
-        lines: lines.collect(),
-        has_stanzas: song.has_stanzas,
-        complete: true,
+        Some(posteriors.into_iter().map(score_song).collect())
     }
 }
 
@@ -300,15 +325,10 @@ fn logarithms(probs: &[f32]) -> Vec<f32> {
 
 /// ln of the sum over states of weight times probability.
 fn mixed(ln_weights: &[f32], ln_probs: &[f32]) -> f32 {
-    ln_sum(
-        ln_weights
-            .iter()
-            .zip(ln_probs)
-            .map(|(weight, prob)| weight + prob),
-    )
-}
-
-fn ln_sum(lns: impl Iterator<Item = f32> + Clone) -> f32 {
-    let greatest = lns.clone().fold(f32::MIN, f32::max);
-    greatest + lns.map(|ln| (ln - greatest).exp()).sum::<f32>().ln()
+    let terms = ln_weights
+        .iter()
+        .zip(ln_probs)
+        .map(|(weight, prob)| weight + prob);
+    let greatest = terms.clone().fold(f32::MIN, f32::max);
+    greatest + terms.map(|ln| (ln - greatest).exp()).sum::<f32>().ln()
 }

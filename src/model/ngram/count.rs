@@ -103,7 +103,7 @@ fn count_longer<K: Key>(
             counts: roomy(),
         })
         .collect();
-    let progress = Progress::new("Counting n-grams", Some(total as u64));
+    let progress = Progress::new("counting n-grams", Some(total as u64));
     for wave in shares.chunks(threads) {
         let keys: usize = wave.iter().map(keys_of).sum();
         let values = |level: &Counts| level.starts.len() + 2 * level.words.len();
