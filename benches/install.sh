@@ -8,7 +8,7 @@ set -euo pipefail
 
 readonly KENLM_VERSION=0.3.0
 readonly KENLM_PROGRAMS=(lmplz build_binary query kenlm_benchmark)
-readonly PYTHON_PACKAGES=(duckdb pandas pyarrow fugashi ipadic numpy scipy hmmlearn safetensors)
+readonly PYTHON_PACKAGES=(duckdb pandas pyarrow fugashi ipadic numpy scipy hmmlearn safetensors pyspark)
 readonly DEBIAN_PACKAGES=(
     build-essential cmake zlib1g-dev libbz2-dev liblzma-dev
     libboost-program-options-dev libboost-system-dev libboost-thread-dev libboost-test-dev

@@ -11,6 +11,7 @@ mod export_songs;
 mod fill;
 mod generate;
 mod import;
+mod prepare;
 mod rank;
 mod report;
 mod run;
@@ -59,6 +60,7 @@ enum Command {
     Schema(schema::Command),
     Concordance(concordance::Command),
     Analyze(analyze::Command),
+    Prepare(prepare::Command),
     Correct(correct::Correct),
     Remove(correct::Remove),
     Undo(correct::Undo),
@@ -140,6 +142,7 @@ pub fn main() -> ExitCode {
         Command::Schema(command) => command.run(&context),
         Command::Concordance(command) => command.run(&context),
         Command::Analyze(command) => command.run(&context),
+        Command::Prepare(command) => command.run(),
         Command::Correct(command) => command.run(&context),
         Command::Remove(command) => command.run(&context),
         Command::Undo(command) => command.run(&context),

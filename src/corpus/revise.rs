@@ -11,6 +11,9 @@ use crate::text::Analyser;
 pub fn correct(store: &Store, correction: &Correction) -> Result<(i64, usize)> {
     store.write(|| {
         let id = store.add_correction(correction)?;
+        if correction.removed {
+            forget_replies(store, &correction.target)?;
+        }
         let songs = revise(store, &correction.target)?;
         ensure!(songs > 0, "no stored song matches; the `songs` view has each song's artist and source, as they must be spelt");
         Ok((id, songs))
@@ -26,7 +29,7 @@ pub fn undo(store: &Store, id: i64) -> Result<()> {
     })
 }
 
-/// Removes a source with its songs, and does not remember it.
+/// Removes a source with its songs. Its cached replies stay, in case it is wanted again.
 pub fn drop_source(store: &Store, source: &Source) -> Result<Changes> {
     let refresh = Refresh {
         source: &source.name,
@@ -36,6 +39,19 @@ pub fn drop_source(store: &Store, source: &Source) -> Result<Changes> {
     ingest(store, &Analyser::new(Default::default())?, &refresh, |_| {
         Ok(())
     })
+}
+
+/// Cached replies hold lyrics too.
+fn forget_replies(store: &Store, target: &Target) -> Result<()> {
+    if let (Some(source), None) = (&target.source, &target.key) {
+        return store.forget_scraped(source, None);
+    }
+    for source in store.sources()? {
+        for (_, key) in store.targeted_songs(source.id, target)? {
+            store.forget_scraped(&source.name, Some(&key))?;
+        }
+    }
+    Ok(())
 }
 
 fn revise(store: &Store, target: &Target) -> Result<usize> {

@@ -15,7 +15,7 @@ const PATH_KEYS: [&str; 7] = [
     "overrides",
     "dictionary",
     "artists",
-    "file",
+    "artists-file",
     "artist-genres",
 ];
 
@@ -172,7 +172,7 @@ fn substitute(
         }
         DeValue::Array(items) => items
             .iter_mut()
-            .try_for_each(|item| substitute(text, key, item, settings))?,
+            .try_for_each(|item| substitute(text, "", item, settings))?,
         DeValue::Table(table) => table
             .iter_mut()
             .try_for_each(|(key, value)| substitute(text, key.get_ref(), value, settings))?,

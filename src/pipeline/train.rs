@@ -38,6 +38,16 @@ pub struct Common {
 
 impl Common {
     pub const SEED: u64 = 1;
+
+    /// A model of all songs, with the default vocabulary and seed.
+    pub fn named(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            selection: Selection::default(),
+            vocab: Limit::default(),
+            seed: Self::SEED,
+        }
+    }
 }
 
 /// A kind of model, with its own settings.

@@ -345,3 +345,34 @@ fn removals_and_corrections_survive_a_refresh_and_can_be_undone() {
         0
     );
 }
+
+#[test]
+fn an_analysis_made_elsewhere_is_used_only_if_it_fits_the_text() {
+    let plain = Workdir::with_sample(&["enka", "hip-hop"]);
+    let exported = plain.ok(&["export", "songs"]);
+    let (analyses, _) = plain.piped(&["prepare"], &exported);
+    let mut analyses: Vec<&str> = analyses.lines().collect();
+    analyses.swap(0, 1);
+    analyses[2] = "{";
+    let with_analysis = |(song, analysis): (&str, &str)| {
+        let mut song: Value = serde_json::from_str(song).unwrap();
+        song["analysis"] = analysis.into();
+        song
+    };
+    let prepared = Workdir::new();
+    write_songs(
+        &prepared,
+        "songs.jsonl",
+        &exported
+            .lines()
+            .zip(analyses)
+            .map(with_analysis)
+            .collect::<Vec<_>>(),
+    );
+    let said = prepared.said(&["import", "songs.jsonl"]);
+    assert!(
+        said.contains("64 added") && said.contains("61 already analysed"),
+        "{said}"
+    );
+    assert!(contents(&prepared) == contents(&plain));
+}
