@@ -25,10 +25,16 @@ pub fn refresh_up_to(
     limit: Option<usize>,
 ) -> Result<()> {
     settings.contact()?;
+    let corrections = store.corrections()?;
     let (mut sources, mut signatures) = (Vec::new(), Vec::new());
     for source in &settings.sources {
         let signature = signature(analyser, settings, source)?;
-        if store.is_settled(&source.name, signature, web::now())? {
+        if corrections.is_removed(&source.name, "", None) {
+            say(format_args!(
+                "{}: left out, as you removed it (see the corrections view)",
+                source.name
+            ));
+        } else if store.is_settled(&source.name, signature, web::now())? {
             say(format_args!("{}: up to date", source.name));
         } else {
             store.unsettle(&source.name)?;

@@ -194,7 +194,14 @@ fn entry(element: ElementRef) -> Option<Entry> {
         None => {
             let text: String = pieces(element).map(|(text, _)| text).collect();
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-            (files::tidy(REMARK.split(&text).next()?)?, None)
+            let name = REMARK.split(&text).next()?;
+            (
+                files::tidy(
+                    name.strip_prefix('"')
+                        .map_or(name, |it| it.trim_end_matches('"')),
+                )?,
+                None,
+            )
         }
     };
     let name = without_qualifier(&name).to_owned();
@@ -211,7 +218,10 @@ fn linked_page(link: ElementRef) -> Option<Option<String>> {
     let has_class = |name| link.value().classes().any(|class| class == name);
     let title = link.attr("title");
     let namespace = title.and_then(|title| Some(title.split_once(':')?.0));
-    if link.attr("href").is_some_and(|href| href.starts_with('#'))
+    let anchor = link.attr("href").and_then(|href| href.find('#'));
+    // A link into a section of another list can name an artist; one to the whole list cannot.
+    if anchor == Some(0)
+        || (anchor.is_none() && title.is_some_and(is_list))
         || NAMESPACES.split('|').any(|name| Some(name) == namespace)
     {
         return None;

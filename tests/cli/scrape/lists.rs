@@ -33,7 +33,8 @@ fn bullets_give_names_without_remarks_navigation_or_appendices() {
           <li><a href="/w/index.php?redlink=1" class="new" title="D (page does not exist)">Artist D</a> [<a class="extiw" title="ja:D">ja</a>]</li>
           <li>Artist E – <a href="/wiki/W" title="Work">Work</a></li>
           <li>Artist F-G &amp; Co., Ltd (born 1970)</li>
-          <li><a href="/wiki/L" title="List of more">List of more</a></li>
+          <li><a href="/wiki/L" title="List of more">M–Z</a></li>
+          <li><a href="/wiki/L#G" title="List of more">Artist G</a></li>
           <li><a href="/wiki/P" title="Portal:Music">Music portal</a></li>
           <li class="mw-empty-elt"></li>
         </ul></div>
@@ -52,6 +53,7 @@ fn bullets_give_names_without_remarks_navigation_or_appendices() {
         "Artist D",
         "Artist E",
         "Artist F-G & Co., Ltd",
+        "Artist G>List of more",
         "歌手甲>歌手甲 (バンド)",
         "歌手丁",
     ];

@@ -1,6 +1,7 @@
 //! `kashi scrape`, against loopback imitations of each site. Nothing here contacts a real one.
 
 mod faults;
+mod kills;
 mod lists;
 mod manners;
 mod mock;

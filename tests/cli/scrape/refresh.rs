@@ -1,15 +1,9 @@
-//! A first scrape, a refresh and a resumed one.
+//! A first scrape, and those that follow it.
 
-use std::process::Stdio;
-use std::time::{Duration, Instant};
-
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
 use serde_json::{Value, json};
 
 use super::mock::Response;
 use super::world::{SCRAPE, Track, World, artists, lyrics, outcomes, texts, titles};
-use crate::workdir::Workdir;
 
 const ALL_STALE: &str = "list-days = 0\nlyrics-days = 0\nabsent-days = 0";
 
@@ -192,67 +186,13 @@ fn a_removed_song_is_forgotten_and_not_asked_for_again() {
 }
 
 #[test]
-fn killed_at_fifty_moments_it_resumes_to_the_same_corpus() {
-    let world = World::new(artists(3, 5));
-    let corpus = |workdir: &Workdir| {
-        let lines = workdir.sql(
-            "select artist, title, year, split, excluded, stanza_no, text
-             from songs left join lines using (song_id) order by title, line_no",
-        );
-        (
-            lines,
-            outcomes(workdir),
-            workdir.sql("select * from genre_stats"),
-        )
-    };
-    let requests = || world.wiki.requests() + world.brainz.requests() + world.lrclib.requests();
-    let whole = world.workdir();
-    whole.ok(&SCRAPE);
-    let ended = Instant::now();
-    let (expected, all_requests) = (corpus(&whole), requests());
-    let storing = ended - world.lrclib.take_log().last().unwrap().at;
-
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(4);
-    let (mut kills, mut kills_after_fetching) = (0, 0);
-    while kills < 50 || kills_after_fetching < 10 {
-        let workdir = world.workdir();
-        world.take_counts();
-        let mut repeats = 0;
-        // Each round ends when a run outlives its moment, which comes later and later.
-        for round in 1.. {
-            let mut process = workdir.process(&SCRAPE);
-            let process = process.stdout(Stdio::null()).stderr(Stdio::null());
-            let mut child = process.spawn().unwrap();
-            // Moments are counted in requests, so that a slow machine is killed no earlier.
-            let moment = requests() + random.random_range(0..12);
-            let has_fetched = || requests() >= all_requests;
-            while requests() < moment && !has_fetched() && child.try_wait().unwrap().is_none() {
-                std::thread::sleep(Duration::from_micros(200));
-            }
-            let is_late = has_fetched();
-            let span = if is_late {
-                storing * round / 4
-            } else {
-                Duration::from_millis(2)
-            };
-            std::thread::sleep(span.mul_f64(random.random()));
-            child.kill().unwrap();
-            if let Some(code) = child.wait().unwrap().code() {
-                assert_eq!(code, 0);
-                break;
-            }
-            kills += 1;
-            kills_after_fetching += usize::from(is_late);
-            // One request to each of the two operators may have been under way.
-            repeats += 2;
-        }
-        assert!(
-            requests() <= all_requests + repeats,
-            "finished work was done again"
-        );
-        assert_eq!(corpus(&workdir), expected);
-        let database = rusqlite::Connection::open(workdir.path("kashi.db")).unwrap();
-        let check = database.query_row("pragma integrity_check", [], |row| row.get(0));
-        assert_eq!(check, Ok("ok".to_owned()));
-    }
+fn a_removed_source_is_not_asked_for_again() {
+    let world = World::new(artists(1, 1));
+    let workdir = world.workdir();
+    workdir.ok(&SCRAPE);
+    workdir.ok(&["remove", "--source", "rap"]);
+    world.recipe(&workdir, ALL_STALE, "");
+    world.take_counts();
+    assert!(workdir.said(&SCRAPE).contains("you removed"));
+    assert_eq!(world.take_counts(), [0, 0, 0]);
 }
