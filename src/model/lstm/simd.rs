@@ -1,0 +1,108 @@
+//! Loops over floats, compiled once for each vector width and chosen at run time.
+//!
+//! They use no fused multiply-add and sum in a fixed order, so every width gives the same bits.
+
+/// Defines functions whose bodies are compiled for AVX-512, for AVX2 and for the baseline.
+macro_rules! vectorized {
+    ($(
+        $(#[$attribute:meta])*
+        $visibility:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?
+        $body:block
+    )*) => {$(
+        $(#[$attribute])*
+        $visibility fn $name($($argument: $type),*) $(-> $result)? {
+            #[inline(always)]
+            fn baseline($($argument: $type),*) $(-> $result)? $body
+
+            #[cfg(target_arch = "x86_64")]
+            {
+                #[target_feature(enable = "avx512f")]
+                fn avx512($($argument: $type),*) $(-> $result)? {
+                    baseline($($argument),*)
+                }
+                #[target_feature(enable = "avx2")]
+                fn avx2($($argument: $type),*) $(-> $result)? {
+                    baseline($($argument),*)
+                }
+                if is_x86_feature_detected!("avx512f") {
+                    // SAFETY: the body is safe code, and the processor has the feature.
+                    return unsafe { avx512($($argument),*) };
+                }
+                if is_x86_feature_detected!("avx2") {
+                    // SAFETY: as above.
+                    return unsafe { avx2($($argument),*) };
+                }
+            }
+            baseline($($argument),*)
+        }
+    )*};
+}
+pub(super) use vectorized;
+
+const LANES: usize = 32;
+
+/// e^x to six digits. The argument is held to ±60, so that sums neither overflow nor go subnormal.
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    // Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = x.clamp(-60.0, 60.0);
+    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
+    let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
+    let series =
+        1.0 + r * (1.0 + r * (0.5 + r * (0.166_666_67 + r * (0.041_875 + r * 0.008_333_334))));
+    series * f32::from_bits((rounded.to_bits() << 23).wrapping_add(1f32.to_bits()))
+}
+
+#[inline(always)]
+pub fn sigmoid(x: f32) -> f32 {
+    1.0 / (1.0 + exp(-x))
+}
+
+#[inline(always)]
+pub fn tanh(x: f32) -> f32 {
+    2.0 * sigmoid(2.0 * x) - 1.0
+}
+
+/// The sum of `term` over two slices of one length.
+#[inline(always)]
+pub fn sum_of(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    let rest: f32 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    sums.iter().sum::<f32>() + rest
+}
+
+vectorized! {
+    pub fn sum(values: &[f32]) -> f32 {
+        sum_of(values, values, |value, _| value)
+    }
+
+    pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+        sum_of(a, b, |a, b| a * b)
+    }
+
+    pub fn scale(values: &mut [f32], factor: f32) {
+        for value in values {
+            *value *= factor;
+        }
+    }
+
+    pub fn add_scaled(sums: &mut [f32], values: &[f32], factor: f32) {
+        for (sum, value) in sums.iter_mut().zip(values) {
+            *sum += factor * value;
+        }
+    }
+
+    /// Replaces each logit by e^(logit + bias - shift).
+    pub fn exponentiate(logits: &mut [f32], biases: &[f32], shift: f32) {
+        for (logit, bias) in logits.iter_mut().zip(biases) {
+            *logit = exp(*logit + bias - shift);
+        }
+    }
+}
