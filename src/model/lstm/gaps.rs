@@ -31,12 +31,12 @@ pub fn neutral_state(network: &Network, songs: &[Vec<WordId>]) -> State {
     let passages: Vec<Passage> = songs
         .flat_map(|song| [1, 2, 3].map(|share| (&start, &song[..before_a_line(song, share)])))
         .collect();
-    let mut mean = vec![0.0; start.0.len()];
+    let mut mean = vec![0.0; start.values.len()];
     for state in network.read(&passages) {
-        add_scaled(&mut mean, &state.0, 1.0);
+        add_scaled(&mut mean, &state.values, 1.0);
     }
     scale(&mut mean, (passages.len() as f32).recip());
-    State(mean)
+    State::new(&network.shape, mean)
 }
 
 /// The end that closes a line of a draft. Nothing is read after the last, so any end will do.

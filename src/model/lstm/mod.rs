@@ -22,6 +22,8 @@ mod sampler;
 mod settings;
 mod simd;
 mod softmax;
+#[cfg(test)]
+mod tests;
 mod train;
 mod weights;
 
@@ -59,7 +61,7 @@ impl Lstm {
     /// Saves all but the vocabulary.
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         file.array("weights", &self.network.weights);
-        file.array("neutral", &self.neutral.0);
+        file.array("neutral", &self.neutral.values);
         file.json("shape", &self.network.shape)?;
         file.json("precision", &self.network.precision)
     }
@@ -76,8 +78,8 @@ impl Lstm {
         );
         Ok(Self {
             vocabulary,
+            neutral: State::new(&shape, neutral),
             network: Network::new(shape, file.json("precision")?, weights).into(),
-            neutral: State(neutral),
         })
     }
 
@@ -115,7 +117,7 @@ impl Lstm {
     /// What may follow each state.
     pub fn predict(&self, states: &[State]) -> Vec<Prediction> {
         let (network, words) = (&*self.network, self.vocabulary.size());
-        let tops: Vec<&[f32]> = states.iter().map(|state| network.top(state)).collect();
+        let tops: Vec<&[f32]> = states.iter().map(State::output).collect();
         let shifts: Vec<f32> = tops
             .iter()
             .map(|top| network.output().logit(top, LINE_END))

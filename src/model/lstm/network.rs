@@ -19,10 +19,26 @@ const SCORED_TOGETHER: usize = 256;
 
 /// What the LSTM remembers of a song so far.
 #[derive(Clone)]
-pub struct State(
+pub struct State {
     /// Each layer's h and then its c.
-    pub(super) Vec<f32>,
-);
+    pub(super) values: Vec<f32>,
+    /// Of the last layer.
+    width: usize,
+}
+
+impl State {
+    pub(super) fn new(shape: &Shape, values: Vec<f32>) -> Self {
+        Self {
+            values,
+            width: shape.width(),
+        }
+    }
+
+    /// The last layer's h, from which the next event is predicted.
+    pub fn output(&self) -> &[f32] {
+        &self.values[self.values.len() - 2 * self.width..][..self.width]
+    }
+}
 
 /// Events to read, and the state from which the first is predicted.
 pub type Passage<'a> = (&'a State, &'a [WordId]);
@@ -83,15 +99,9 @@ impl Network {
     }
 
     pub fn start(&self) -> State {
-        let mut state = State(vec![0.0; self.shape.state_size()]);
+        let mut state = State::new(&self.shape, vec![0.0; self.shape.state_size()]);
         self.step(std::slice::from_mut(&mut state), &[LINE_START]);
         state
-    }
-
-    /// The last layer's h.
-    pub fn top<'a>(&self, state: &'a State) -> &'a [f32] {
-        let width = self.shape.width();
-        &state.0[state.0.len() - 2 * width..][..width]
     }
 
     /// Lets each state read its event.
@@ -106,7 +116,7 @@ impl Network {
             .zip(&inputs)
             .filter(|&(_, &input)| input == LINE_START)
         {
-            state.0.fill(0.0);
+            state.values.fill(0.0);
         }
         let mut start = 0;
         for (layer, matrix) in self.layers() {
@@ -114,9 +124,9 @@ impl Network {
             for (state, &input) in states.iter().zip(&inputs) {
                 joined.extend_from_slice(match start {
                     0 => &weights[self.shape.vector(input)],
-                    _ => &state.0[start - 2 * layer.input..][..layer.input],
+                    _ => &state.values[start - 2 * layer.input..][..layer.input],
                 });
-                joined.extend_from_slice(&state.0[start..][..layer.hidden]);
+                joined.extend_from_slice(&state.values[start..][..layer.hidden]);
             }
             let mut gates = vec![0.0; states.len() * 4 * layer.hidden];
             matrix.multiply(Matrix::new(&joined, layer.joined()), &mut gates);
@@ -124,7 +134,7 @@ impl Network {
                 cell::forward(
                     gates,
                     &weights[layer.bias.clone()],
-                    &mut state.0[start..][..2 * layer.hidden],
+                    &mut state.values[start..][..2 * layer.hidden],
                 );
             }
             start += 2 * layer.hidden;
@@ -168,7 +178,7 @@ impl Network {
             let (mut owners, mut tops, mut targets) = (Vec::new(), Vec::new(), Vec::new());
             self.walk(group, |index, state, event| {
                 owners.push(index);
-                tops.extend_from_slice(self.top(state));
+                tops.extend_from_slice(state.output());
                 targets.push(if self.shape.events.is_end(event) {
                     LINE_END
                 } else {

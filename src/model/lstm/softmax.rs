@@ -265,11 +265,11 @@ impl Softmax {
             .iter()
             .flat_map(|band| band.sums.iter().zip(&band.factors));
         for (((sum, factor), state), &target) in rows.zip(states.chunks(width)).zip(targets) {
-            loss += share * sum.ln_1p();
+            loss += f64::from(share * sum.ln_1p());
             add_scaled(&mut d_embedding[shape.vector(target)], state, -sum * factor);
             d_biases[target as usize] -= sum * factor;
         }
-        (loss, d_states)
+        (loss as f32, d_states)
     }
 
     /// Cuts `values` [V, width] at each block's first event.
