@@ -108,7 +108,7 @@ fn timed_lyrics_lose_credits_heading_filler_and_ending() {
 
 #[test]
 fn duets_lose_the_singers_names() {
-    let lrc = "[00:01.00]甲：舟を出そう\n[00:02.00]乙：帆を張ろう\n[00:03.00]甲：風が吹く\n[00:04.00]乙：波が立つ";
+    let lrc = "[00:01.00]甲：舟を出そう\n[00:02.00]乙（丙）：帆を張ろう\n[00:03.00]甲：風が吹く\n[00:04.00]乙（丙）：波が立つ";
     becomes(
         lrc,
         "舟を出そう\n帆を張ろう\n風が吹く\n波が立つ",
@@ -211,6 +211,11 @@ fn aozora_annotations_become_what_was_printed() {
         "ひら／＼と［＃「と」に傍点］",
         "ひらひらと",
         &[("annotation", 2)],
+    );
+    becomes(
+        "運命（ルビ：さだめ）",
+        "運命《さだめ》",
+        &[("annotation", 1)],
     );
     becomes("しみ／″＼", "しみじみ", &[("annotation", 1)]);
     becomes(

@@ -1,4 +1,4 @@
-//! The annotations of Aozora Bunko's texts.
+//! Typists' annotations, above all those of Aozora Bunko's texts.
 
 use std::borrow::Cow;
 
@@ -15,6 +15,11 @@ pub(super) fn remove(song: &mut Cleaned) {
         song.delete(KIND, pattern!("(?m)^(?:［＃[^］\n]*］)+\n|［＃[^］\n]*］"));
         let with_reading = pattern!("(?:｜[^｜《\n]*|[一-鿿々]*)〓[一-鿿々〓]*《([^》\n]+)》");
         song.replace(KIND, with_reading, |found| Some(found[1].into()));
+    }
+    if song.has("ルビ：") {
+        song.replace(KIND, pattern!("（ルビ：([^）\n]+)）"), |found| {
+            Some(format!("《{}》", &found[1]))
+        });
     }
     if song.has("＼") {
         song.replace(KIND, pattern!("([ぁ-ヿ]+)、／＼"), |found| {

@@ -94,7 +94,7 @@ pub(super) fn is_name(text: &str) -> bool {
 }
 
 fn is_english_credit(line: &str) -> bool {
-    let line = line.trim_matches(['(', ')', '[', ']', '*', '-', '~', ' ', '（', '）']);
+    let line = line.trim_matches(['(', ')', '[', ']', '*', '-', '~', '♪', ' ', '（', '）']);
     let opens = |start: &str| {
         line.get(..start.len())
             .is_some_and(|text| text.eq_ignore_ascii_case(start))
@@ -123,7 +123,7 @@ fn is_english_credit(line: &str) -> bool {
         r"|engineered|assisted|words|music|lyrics?|lyricist|composers?|arrangers?|arrangement|(?:song)?writers?|writer\(s\)",
         r"|producers?|publisher|artist|album|title|song|tune|mix|mixing|mastering|recording|engineer|studio|vocals?|guitars?",
         r"|bass|drums?|piano|keyboards?|strings|program|programming|executive|acoustic|electric|backing|original|op|sp|isrc",
-        r"|and|co)(?u:[ ,/&·-]*))+(?:by[ :]|:|(?u:：)) *"
+        r"|cover|translate|translation|translator|flute|violin|instruments|all other|and|co)(?u:[ ,/&·-]*))+(?:by[ :]|:|(?u:：)) *"
     ));
     role.find(line)
         .is_some_and(|role| is_name(&line[role.end()..]))
@@ -193,11 +193,15 @@ fn remove_cjk_roles(song: &mut Cleaned) {
 /// In a duet, timed lines begin with the names of those who take turns.
 fn remove_singers(song: &mut Cleaned) {
     let mut singers = label_counts(&song.text);
-    singers.retain(|name, _| name.chars().count() <= 10 && !name.contains(' '));
-    if singers.values().filter(|&&turns| turns > 1).count() > 1 {
+    singers.retain(|name, _| name.chars().count() <= 12 && !name.contains(' '));
+    let takes_turns = singers.values().filter(|&&turns| turns > 1).count() > 1;
+    let has_lead = singers
+        .iter()
+        .any(|(name, &turns)| turns >= 4 && name.chars().count() <= 4);
+    if takes_turns || has_lead {
         song.replace(
             "singer's name",
-            pattern!(r"(?m)^([^:：\n(（\[【]+)[:：] *"),
+            pattern!(r"(?m)^([^:：\n(（\[【][^:：\n]*)[:：] *"),
             |found| singers.contains_key(found[1].trim()).then(String::new),
         );
     }
