@@ -115,8 +115,20 @@ struct Tally<'a> {
     usual: (u32, &'a Word),
 }
 
-fn key(word: &Word) -> (&str, &str) {
-    (&word.surface, word.reading.as_deref().unwrap_or_default())
+fn key(word: &Word) -> (&[u8], &[u8]) {
+    (
+        word.surface.as_bytes(),
+        word.reading.as_deref().unwrap_or_default().as_bytes(),
+    )
+}
+
+/// Orders as [`key`] does, but settles most comparisons without following a pointer.
+fn sort_key(word: &Word) -> (u64, (&[u8], &[u8])) {
+    let head = word.surface.bytes().chain(std::iter::repeat(0)).take(8);
+    (
+        head.fold(0, |head, byte| head << 8 | u64::from(byte)),
+        key(word),
+    )
 }
 
 impl Vocabulary {
@@ -145,13 +157,17 @@ impl Vocabulary {
         let (mut text, mut offsets) = (Vec::new(), vec![0]);
         for (word, _) in &words {
             let (surface, reading) = key(word);
-            for part in [surface, reading, word.vowels.as_deref().unwrap_or_default()] {
-                text.extend_from_slice(part.as_bytes());
+            for part in [
+                surface,
+                reading,
+                word.vowels.as_deref().unwrap_or_default().as_bytes(),
+            ] {
+                text.extend_from_slice(part);
                 offsets.push(text.len() as u32);
             }
         }
         let mut sorted: Vec<WordId> = (FIRST_WORD..words.len() as WordId).collect();
-        sorted.sort_unstable_by_key(|&id| key(words[id as usize].0));
+        sorted.sort_by_cached_key(|&id| sort_key(words[id as usize].0));
         let bytes = |byte: fn(&Word) -> u8| {
             words
                 .iter()
@@ -196,11 +212,9 @@ impl Vocabulary {
 
     /// The word's id, or [`UNKNOWN`].
     pub fn id(&self, word: &Word) -> WordId {
-        let (surface, reading) = key(word);
-        let wanted = (surface.as_bytes(), reading.as_bytes());
         let found = self
             .sorted
-            .binary_search_by(|&id| (self.bytes(id, 0), self.bytes(id, 1)).cmp(&wanted));
+            .binary_search_by_key(&key(word), |&id| self.key(id));
         found.map_or(UNKNOWN, |index| self.sorted[index])
     }
 
@@ -215,12 +229,16 @@ impl Vocabulary {
 
     /// The id of each word of a lexicon, to be indexed by `Token::word`.
     pub fn encode(&self, lexicon: &Lexicon) -> Vec<WordId> {
-        use rayon::prelude::*;
-        lexicon
-            .words()
-            .par_iter()
-            .with_min_len(4096)
-            .map(|word| self.id(word))
+        let words = lexicon.words().iter();
+        // Building a table pays only when there are many words to look up.
+        if words.len() < self.size() / 16 {
+            return words.map(|word| self.id(word)).collect();
+        }
+        let ids: FxHashMap<_, WordId> = (FIRST_WORD..self.size() as WordId)
+            .map(|id| (self.key(id), id))
+            .collect();
+        words
+            .map(|word| ids.get(&key(word)).copied().unwrap_or(UNKNOWN))
             .collect()
     }
 
@@ -311,6 +329,10 @@ impl Vocabulary {
         Ok(vocabulary)
     }
 
+    fn key(&self, id: WordId) -> (&[u8], &[u8]) {
+        (self.bytes(id, 0), self.bytes(id, 1))
+    }
+
     fn bytes(&self, id: WordId, part: usize) -> &[u8] {
         let bounds = &self.offsets[id as usize * 3 + part..];
         &self.text[bounds[0] as usize..bounds[1] as usize]
@@ -353,7 +375,7 @@ fn rank<'a>(lexicon: &'a Lexicon, songs: &[Song]) -> Vec<Tally<'a>> {
         tally.usual = std::cmp::max_by_key(tally.usual, (count, word), |&usage| standing(usage));
     }
     let mut ranked: Vec<Tally> = tallies.into_values().collect();
-    ranked.sort_unstable_by_key(|tally| (Reverse(tally.count), key(tally.usual.1)));
+    ranked.sort_by_cached_key(|tally| (Reverse(tally.count), sort_key(tally.usual.1)));
     ranked
 }
 

@@ -240,6 +240,7 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
         vocab: section.take("vocab")?.unwrap_or_default(),
         seed: section.take("seed")?.unwrap_or(Common::SEED),
     };
+    let heading = text.place(&section.span);
     let kind = match section.need("kind")? {
         KindName::Ngram => Kind::Ngram(section.rest(MODEL_KEYS)?),
         KindName::Hmm => Kind::Hmm(section.rest(MODEL_KEYS)?),
@@ -249,6 +250,9 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
             settings: section.rest(MODEL_KEYS)?,
         },
     };
+    if let Kind::Lstm(settings) = &kind {
+        settings.check().context(heading)?;
+    }
     Ok(Placed {
         place,
         step: Request { common, kind },

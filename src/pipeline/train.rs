@@ -171,9 +171,12 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
     let (selection, left_out) = settle_language(store, selection)?;
     let parts = load_parts(store, request.parts(store, &selection)?)?;
     let started = Instant::now();
-    // An n-gram has nothing to tune, and is quick enough for reading dev to matter.
-    let tunes = !matches!(request.kind, Kind::Ngram(_));
-    let splits = &[Split::Train, Split::Dev][..1 + usize::from(tunes)];
+    let splits: &[Split] = match request.kind {
+        Kind::Ngram(_) => &[Split::Train],
+        Kind::Lstm(_) | Kind::Blend { .. } => &[Split::Train, Split::Dev],
+        // Once it is trained, it gives the test songs' lines their states too.
+        Kind::Hmm(_) => &[Split::Train, Split::Dev, Split::Test],
+    };
     let (dataset, data_digest) = store.read(|| {
         Ok((
             Dataset::load(store, &selection, splits)?,
@@ -224,9 +227,12 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
     );
     let Trained {
         model,
-        details,
+        mut details,
         mut notes,
     } = trained?;
+    if let AnyModel::Hmm(hmm) = &model {
+        details.push(hmm.paths(&dataset.lexicon, &dataset.test));
+    }
     if left_out > 0 {
         let language = dataset.language.code();
         notes.push(format!(
