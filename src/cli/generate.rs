@@ -9,7 +9,7 @@ use crate::generate::form::Shape;
 use crate::generate::kucharski::{Kucharski, Order};
 use crate::generate::{self, Composer, Lyricist, Options, Slot};
 use crate::pipeline::models::Loaded;
-use crate::progress::say;
+use crate::progress::{say, warn};
 use crate::source::files;
 use crate::table::{Format, Table};
 use crate::text::{Language, Lexicon, Token, phrases, rhyme_key, spell_reading};
@@ -101,18 +101,25 @@ impl Command {
             );
         }
         let mut composer = Composer::new(lyricist, &self.options)?;
-        let songs = jobs.map(|(song, shape, mut random)| match self.patterns {
-            Some(_) => composer
-                .song(shape, &mut random)
-                .with_context(|| format!("song {}", song + 1)),
-            None => composer.song(shape, &mut random),
-        });
-        self.print(
-            context,
-            lyricist,
-            &songs.collect::<Result<Vec<_>>>()?,
-            composer.lexicon(),
-        )
+        let (mut songs, mut failed) = (Vec::new(), 0);
+        for (song, shape, mut random) in jobs {
+            songs.push(match composer.song(shape, &mut random) {
+                // One pattern that cannot be met does not cost the others.
+                Err(error) if self.patterns.is_some() => {
+                    warn(format_args!("song {}: {error}", song + 1));
+                    failed += 1;
+                    Vec::new()
+                }
+                song => song?,
+            });
+        }
+        self.print(context, lyricist, &songs, composer.lexicon())?;
+        ensure!(
+            failed == 0,
+            "{failed} of {} songs could not be written, and are left empty",
+            songs.len()
+        );
+        Ok(())
     }
 
     fn read_patterns(&self, path: &Path) -> Result<Vec<Shape>> {
@@ -150,8 +157,8 @@ impl Command {
             return context.print(&table(lyricist, lexicon, songs, &copies));
         }
         let mut rows = Vec::new();
-        for song in songs {
-            if !rows.is_empty() {
+        for (number, song) in songs.iter().enumerate() {
+            if number > 0 {
                 rows.extend(["", "---", ""].map(String::from));
             }
             for (index, stanza) in song.chunk_by(|a, b| a.stanza == b.stanza).enumerate() {

@@ -37,6 +37,8 @@ impl Sheet {
         let (mut parted, mut chorus) = (false, false);
         for (row, typed) in rows(text).enumerate() {
             let folded: String = typed.nfkc().filter(|c| !is_invisible(*c)).collect();
+            // Markdown editors escape underscores.
+            let folded = folded.replace("\\_", "_");
             let folded = folded.trim();
             if folded.is_empty() || is_label(folded) {
                 // An empty row under a label does not end the label's stanza.
