@@ -5,10 +5,10 @@ use rand::seq::SliceRandom;
 
 use super::form::Shape;
 use super::meter::{Meter, Pattern};
-use super::repertoire::Kind;
-use super::slurs::holds_slur;
+use super::repertoire::is_odd;
+use super::slurs::{holds_slur, is_slur};
 use super::{Composer, Lyricist, Options, Random};
-use crate::model::vocabulary::UNKNOWN;
+
 use crate::model::{Line, Song};
 use crate::text::{Lexicon, Token};
 
@@ -23,8 +23,8 @@ pub struct Item {
 
 /// So many pairs of a human line and a generated one of its meter, shuffled. Lyricists take turns.
 ///
-/// Neither length, spelling nor vocabulary gives a line away: human lines are printed as generated
-/// ones are, and hold only words that the lyricist could have written.
+/// Neither length nor spelling gives a line away: human lines are printed as generated ones are,
+/// and hold no word that a lyricist would leave out.
 pub fn sheet(
     lyricists: &[Lyricist],
     lexicon: &Lexicon,
@@ -48,10 +48,8 @@ pub fn sheet(
         let writer = items.len() / 2 % lyricists.len();
         let (lyricist, source) = (lyricists[writer], (song, line.line_no));
         let writable = |&token: &Token| {
-            let word = lyricist.vocabulary().id(&lexicon[token]);
-            word != UNKNOWN
-                && !lyricist.repertoire.is(word, Kind::Slur)
-                && !lyricist.repertoire.is(word, Kind::Odd)
+            let surface = &lexicon[token].surface;
+            !is_slur(surface) && !is_odd(lyricist.language(), surface)
         };
         let text = lyricist.print(lexicon, line.tokens);
         if !line.tokens.iter().all(writable)

@@ -87,9 +87,13 @@ impl Scheme {
         self.0.len()
     }
 
-    /// The rhyme of a line of a stanza. Past its end the scheme starts again, with new rhymes.
+    /// The rhyme of a line of a stanza. Past its end the scheme starts again with new rhymes,
+    /// unless it rhymes nothing by itself: `AB` goes on as `ABAB`.
     pub(super) fn rhyme(&self, stanza: u32, line: usize) -> Option<Rhyme> {
-        let (round, letter) = (line / self.0.len(), self.0[line % self.0.len()]?);
+        let letter = self.0[line % self.0.len()]?;
+        let pairs =
+            (0..self.0.len()).any(|at| self.0[at].is_some() && self.0[..at].contains(&self.0[at]));
+        let round = if pairs { line / self.0.len() } else { 0 };
         Some(Rhyme {
             stanza,
             round,

@@ -112,6 +112,19 @@ impl<'a> Plan<'a> {
             })
     }
 
+    /// The positions at which the user's words have room, with no pause but their own among them.
+    pub fn places(&self, wording: &Wording) -> Vec<usize> {
+        let unbroken = |mut at: usize| {
+            wording.pins[..wording.pins.len() - 1].iter().all(|pin| {
+                at += pin.moras();
+                pin.pause || !self.spots[at].cut
+            })
+        };
+        (0..*self.moras.end())
+            .filter(|&at| self.has_room(wording, at) && unbroken(at))
+            .collect()
+    }
+
     /// Fixes the user's words at a position where they have room.
     pub fn pin(&mut self, wording: &'a Wording, mut at: usize) {
         for pin in &wording.pins {

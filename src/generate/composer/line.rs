@@ -335,10 +335,7 @@ fn steer<'a>(
     let place = |_| {
         let mut plan = plan();
         for wording in include {
-            let free: Vec<usize> = (0..*plan.moras.end())
-                .filter(|&at| plan.has_room(wording, at))
-                .collect();
-            plan.pin(wording, *free.choose(random)?);
+            plan.pin(wording, *plan.places(wording).choose(random)?);
         }
         let guide = Guide::new(&plan, &repertoire.pairs);
         (guide.mass > 0.0).then_some((plan, guide))

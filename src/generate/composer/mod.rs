@@ -142,7 +142,7 @@ impl<'a> Composer<'a> {
                 self.lyricist.vocabulary(),
             )?;
             self.refuse_avoided("--start", &start)?;
-            if !self.has_room(&slots[0], &start, 0..=0) {
+            if !self.outline(&slots[0]).has_room(&start, 0) {
                 bail!(misfit("--start", &start, "the first line's pattern"));
             }
             slots[0].start = Some(start);
@@ -206,7 +206,7 @@ impl<'a> Composer<'a> {
                 let most = slot.pattern.as_ref().map_or(MAX_MORAS, Pattern::total);
                 slot.include.len() < MOST_INCLUDED_IN_A_LINE
                     && burden(slot) + wording.moras() <= most
-                    && self.has_room(slot, wording, 0..=most)
+                    && !self.outline(slot).places(wording).is_empty()
             });
             let slot = open.into_iter().min_by_key(|slot| burden(slot));
             slot.ok_or_else(|| anyhow!(misfit("--include", wording, "any line to be written")))?
@@ -216,21 +216,16 @@ impl<'a> Composer<'a> {
         Ok(())
     }
 
-    fn has_room(
-        &self,
-        slot: &Slot,
-        wording: &Wording,
-        mut positions: RangeInclusive<usize>,
-    ) -> bool {
-        let plan = Plan::new(
+    /// A plan that knows only a slot's pattern.
+    fn outline<'s>(&'s self, slot: &'s Slot) -> Plan<'s> {
+        Plan::new(
             self.lyricist.vocabulary(),
             None,
             &[],
             slot.pattern.as_ref(),
             1..=MAX_MORAS,
             &Ending::Free,
-        );
-        positions.any(|at| plan.has_room(wording, at))
+        )
     }
 
     fn refuse_avoided(&self, flag: &str, wording: &Wording) -> Result<()> {

@@ -31,10 +31,64 @@ pub(super) enum Kind {
     Stop = 8,
 }
 
-const FILLERS: &str = "ah aah ahh aw ay aye ayy da doo eh ha hah haha hey hmm huh la mm mmm na oh ohh \
-    ooh oooh uh uhh um whoa woah woo ya yea yeah yeh yo yuh あ あぁ ああ あー あゝ 嗚呼 おお ねえ ねぇ さあ さぁ \
-    ほら ら ラ ララ ラララ ららら";
-const NOTES: &str = "chorus verse refrain repeat intro outro hook feat ft lyrics";
+const FILLERS: &[&str] = &[
+    "ah",
+    "aah",
+    "ahh",
+    "aw",
+    "ay",
+    "aye",
+    "ayy",
+    "da",
+    "doo",
+    "eh",
+    "ha",
+    "hah",
+    "haha",
+    "hey",
+    "hmm",
+    "huh",
+    "la",
+    "mm",
+    "mmm",
+    "na",
+    "oh",
+    "ohh",
+    "ooh",
+    "oooh",
+    "uh",
+    "uhh",
+    "um",
+    "whoa",
+    "woah",
+    "woo",
+    "ya",
+    "yea",
+    "yeah",
+    "yeh",
+    "yo",
+    "yuh",
+    "あ",
+    "あぁ",
+    "ああ",
+    "あー",
+    "あゝ",
+    "嗚呼",
+    "おお",
+    "ねえ",
+    "ねぇ",
+    "さあ",
+    "さぁ",
+    "ほら",
+    "ら",
+    "ラ",
+    "ララ",
+    "ラララ",
+    "ららら",
+];
+const NOTES: &[&str] = &[
+    "chorus", "verse", "refrain", "repeat", "intro", "outro", "hook", "feat", "ft", "lyrics",
+];
 
 /// What writing needs to know of the training songs.
 pub struct Repertoire {
@@ -100,22 +154,25 @@ impl Repertoire {
     }
 }
 
-fn kinds(vocabulary: &Vocabulary, word: WordId) -> u8 {
-    let (language, surface) = (vocabulary.language(), vocabulary.surface(word));
-    let listed = |list: &str| surface.len() <= 12 && list.split(' ').any(|entry| entry == surface);
-    let odd = match language {
+/// Whether a spelling is of [`Kind::Odd`].
+pub(super) fn is_odd(language: &Language, surface: &str) -> bool {
+    match language {
         Language::Japanese => surface.contains(|c: char| c.is_ascii() || !c.is_alphabetic()),
         Language::English => {
             surface.contains(|c: char| !c.is_ascii_alphabetic() && !matches!(c, '\'' | '-'))
                 || (surface.len() == 1 && !matches!(surface, "a" | "i" | "o"))
-                || listed(NOTES)
+                || NOTES.contains(&surface)
         }
         Language::Other(_) => surface.contains(char::is_numeric),
-    };
+    }
+}
+
+fn kinds(vocabulary: &Vocabulary, word: WordId) -> u8 {
+    let (language, surface) = (vocabulary.language(), vocabulary.surface(word));
     [
         (is_slur(surface), Kind::Slur),
-        (odd, Kind::Odd),
-        (listed(FILLERS), Kind::Filler),
+        (is_odd(language, surface), Kind::Odd),
+        (FILLERS.contains(&surface), Kind::Filler),
         (is_stop_word(language, surface), Kind::Stop),
     ]
     .into_iter()

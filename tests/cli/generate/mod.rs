@@ -80,6 +80,19 @@ fn every_kind_meets_its_meter_and_rhyme_in_both_languages() {
 }
 
 #[test]
+fn a_scheme_that_rhymes_nothing_by_itself_goes_on() {
+    let workdir = trained("gospel", &["ngram"]);
+    let lines = analysed(
+        &workdir,
+        &workdir.ok(&args("generate ngram --rhyme AB --lines 4 --seed 1")),
+    );
+    assert_eq!(
+        [&lines[0]["rhyme"], &lines[1]["rhyme"]],
+        [&lines[2]["rhyme"], &lines[3]["rhyme"]]
+    );
+}
+
+#[test]
 fn a_seed_fixes_the_song_and_a_fresh_seed_is_reported() {
     let workdir = trained("j-pop", &["ngram"]);
     let (song, said) = workdir.piped(&args("generate ngram"), "");
