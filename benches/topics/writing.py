@@ -67,7 +67,7 @@ def agreement(bench: Bench, db: Path, kind: str, language: str, patterns: list[s
     """Counts the lines that meet their patterns when read afresh, and those that were exact samples."""
     file = bench.scratch / "patterns.txt"
     file.write_text("\n".join(patterns), encoding="utf-8")
-    flags = ("--seed", 1, "--format", "json", *(("--rhyme", "AA") if rhymed else ()))
+    flags = ("--seed", "1", "--format", "json", *(("--rhyme", "AA") if rhymed else ()))
     command = bench.command("generate", f"writing-{kind}", "--patterns", file, *flags, db=db)
     # A pattern that cannot be met fails the command, which still prints the others.
     rows = json.loads(subprocess.run([str(part) for part in command], capture_output=True, check=False).stdout)
@@ -108,7 +108,9 @@ def speed_rows(bench: Bench) -> list[Row]:
     for job, flags, seeds, limit in SPEEDS:
         for kind in KINDS:
             # Seed 0 only fills the page cache.
-            commands = (bench.command("generate", f"writing-{kind}", *flags, "--seed", s, db=db) for s in range(seeds + 1))
+            commands = (
+                bench.command("generate", f"writing-{kind}", *flags, "--seed", s, db=db) for s in range(seeds + 1)
+            )
             runs = [measure(command) for command in commands][1:]
             seconds = [run.wall_seconds for run in runs]
             verdict = "met" if statistics.median(seconds) < limit else "**missed**"
