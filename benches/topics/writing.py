@@ -35,9 +35,8 @@ def train(bench: Bench, db: Path) -> None:
     """Trains a model of each kind, unless the database has it."""
     known = bench.run("sql", "select name from models", "--format", "csv", db=db).split()
     for kind, flags in KINDS.items():
-        parts = [f"--{part}=writing-{part}" for part in KINDS if kind == "blend" and part != kind]
         if f"writing-{kind}" not in known:
-            bench.run("train", kind, "--name", f"writing-{kind}", *flags, *parts, db=db)
+            bench.run("train", kind, "--name", f"writing-{kind}", *flags, db=db)
 
 
 def analyse(bench: Bench, lines: list[str], language: str) -> list[Analysis]:
