@@ -5,6 +5,7 @@ mod measure;
 mod next_line;
 mod overlap;
 mod perplexity;
+pub mod rank;
 
 use std::num::NonZeroUsize;
 

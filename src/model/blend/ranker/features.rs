@@ -1,0 +1,551 @@
+//! The evidence that a candidate fills a gap: word by word, against each neighbour, and as a whole.
+//! Every value is scaled to about one.
+
+use super::context::{Context, NEAR, Neighbour, Sightings, Topic, rhyme_sighting, runs};
+use super::pairs::{Link, grammar_key, place_key};
+use crate::model::blend::network::dot;
+use crate::model::blend::spelling::{NO_KEY, Outline, TERMS};
+use crate::text::Token;
+
+pub const TOKEN_FEATURES: usize = 57;
+pub const PAIR_FEATURES: usize = 74;
+pub const LINE_FEATURES: usize = 36;
+
+/// A kind of evidence. One at a time can be withheld, to measure what it adds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Words,
+    Phrases,
+    Topics,
+    SimilarSongs,
+    Rhyme,
+    Meter,
+    Style,
+    Parallels,
+}
+
+pub const GROUPS: [(Group, &str); 8] = [
+    (Group::Words, "song's words"),
+    (Group::Phrases, "song's phrases"),
+    (Group::Topics, "latent topics"),
+    (Group::SimilarSongs, "similar songs"),
+    (Group::Rhyme, "rhyme"),
+    (Group::Meter, "meter"),
+    (Group::Style, "grammar and script"),
+    (Group::Parallels, "parallel lines"),
+];
+
+/// Rows of features, end to end.
+pub struct Rows {
+    pub values: Vec<f32>,
+    withheld: Option<Group>,
+}
+
+impl Rows {
+    /// Opens a row: with what is withheld, and with values that never are.
+    fn open<const N: usize>(&mut self, values: [f32; N]) {
+        self.values
+            .extend(GROUPS.map(|(group, _)| flag(self.withheld == Some(group))));
+        self.values.extend(values);
+    }
+
+    fn add<const N: usize>(&mut self, group: Group, values: [f32; N]) {
+        self.values.extend(if self.withheld == Some(group) {
+            [0.0; N]
+        } else {
+            values
+        });
+    }
+}
+
+pub struct Features {
+    pub tokens: Rows,
+    pub pairs: Rows,
+    pub line: Rows,
+}
+
+fn flag(holds: bool) -> f32 {
+    holds.into()
+}
+
+fn ln(count: usize) -> f32 {
+    (count as f32).ln_1p()
+}
+
+/// A candidate, with what more than one kind of feature needs.
+struct Candidate<'a> {
+    context: &'a Context<'a>,
+    line: Outline<'a>,
+    topic: Topic,
+    runs: Vec<[u64; 2]>,
+}
+
+impl Features {
+    pub fn new<'a>(context: &'a Context<'a>, tokens: &'a [Token], withheld: Option<Group>) -> Self {
+        let rows = |size| Rows {
+            values: Vec::with_capacity(size),
+            withheld,
+        };
+        let mut features = Self {
+            tokens: rows(tokens.len() * TOKEN_FEATURES),
+            pairs: rows(12 * PAIR_FEATURES),
+            line: rows(LINE_FEATURES),
+        };
+        let reader = context.reader;
+        let candidate = Candidate {
+            context,
+            line: Outline::new(reader.spellings, tokens).expect("a candidate has words"),
+            topic: reader.topic(tokens),
+            runs: runs(reader, tokens).collect(),
+        };
+        (0..tokens.len()).for_each(|position| candidate.token(position, &mut features.tokens));
+        for neighbour in &context.near {
+            candidate.pair(neighbour, Role::Near, &mut features.pairs);
+        }
+        if withheld != Some(Group::Parallels) {
+            for neighbour in &context.parallel {
+                candidate.pair(neighbour, Role::Parallel, &mut features.pairs);
+            }
+        }
+        if !matches!(withheld, Some(Group::Words | Group::Phrases))
+            && let Some(index) = candidate.most_alike()
+        {
+            candidate.pair(&context.neighbour(index), Role::Alike, &mut features.pairs);
+        }
+        candidate.whole(&mut features.line);
+        features
+    }
+}
+
+/// Why a line is compared with the candidate.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Near,
+    Parallel,
+    /// It shares a run of words with it.
+    Alike,
+}
+
+fn presence(seen: Sightings) -> [f32; 3] {
+    [
+        flag(seen.lines > 0.0),
+        seen.lines.ln_1p() / 2.0,
+        seen.closeness.ln_1p(),
+    ]
+}
+
+impl Candidate<'_> {
+    fn token(&self, position: usize, row: &mut Rows) {
+        let (context, tokens) = (self.context, self.line.tokens);
+        let (reader, token) = (context.reader, tokens[position]);
+        let (word, facts) = (&reader.spellings[token.word()], &reader.facts[token.word()]);
+        let knowledge = reader.knowledge;
+        let (rarity, is_last) = (facts.rarities[0], position + 1 == tokens.len());
+        let previous = position.checked_sub(1).map(|before| tokens[before]);
+        let again = tokens[..position]
+            .iter()
+            .any(|&other| reader.key(other) == word.keys[0]);
+        row.open([
+            2.0 * rarity,
+            flag(facts.terms[0].is_none()),
+            2.0 * facts.burstiness,
+            flag(position == 0),
+            flag(is_last),
+            flag(again),
+            flag(word.binds_left),
+            word.moras.min(8) as f32 / 3.0,
+            ln(context.tokens) / 2.0 - 2.5,
+            ln(tokens.len()) - 2.0,
+            flag(!context.goes_on()),
+        ]);
+
+        let seen = word.keys.map(|key| context.sighted(key));
+        let [found, lines, closeness] = presence(seen[0]);
+        let [stem_found, _, stem_closeness] = presence(seen[1]);
+        let pieces = |value: fn(Sightings) -> f32| {
+            let held = (2..TERMS).filter(|&slot| word.keys[slot] != NO_KEY);
+            2.0 * held
+                .map(|slot| facts.rarities[slot] * value(seen[slot]))
+                .sum::<f32>()
+        };
+        row.add(
+            Group::Words,
+            [
+                found,
+                3.0 * found * rarity,
+                lines,
+                closeness,
+                3.0 * closeness * rarity,
+                seen[0].before,
+                seen[0].after,
+                flag(seen[0].in_stanza),
+                2.0 * (stem_found - found) * facts.rarities[1],
+                2.0 * (stem_closeness - closeness).max(0.0) * facts.rarities[1],
+                pieces(|seen| flag(seen.lines > 0.0)),
+                pieces(|seen| seen.closeness.ln_1p()),
+                pieces(|seen| flag(seen.lines == 0.0)),
+            ],
+        );
+
+        let [pair, triple] = self.runs[position].map(|key| context.sighted(key));
+        let [closing, closing_pair] = match is_last {
+            true => self.runs[position + 1].map(|key| context.sighted(key)),
+            false => [Sightings::default(); 2],
+        };
+        let usual = previous.map_or(0.0, |previous| {
+            knowledge
+                .pairs
+                .seen(Link::Bigram, reader.key(previous), word.keys[0])
+        });
+        let pair_rarity = previous.map_or(0.0, |_| 2.0 / (1.0 + usual.ln_1p() / 2.0));
+        row.add(Group::Phrases, presence(pair));
+        row.add(
+            Group::Phrases,
+            [
+                pair_rarity,
+                pair_rarity * flag(pair.lines > 0.0),
+                flag(triple.lines > 0.0),
+                triple.closeness.ln_1p(),
+                closing.lines.ln_1p(),
+                closing_pair.lines.ln_1p(),
+            ],
+        );
+
+        let towards = |slot: usize| {
+            facts.terms[slot].map_or([0.0; 3], |term| {
+                let song = &knowledge.song_topics[usize::from(term)];
+                let passage = &knowledge.passage_topics[usize::from(term)];
+                let (whole, near) = (&context.song_topic, &context.near_topic);
+                [
+                    dot(song, &whole.song),
+                    dot(passage, &whole.passage),
+                    dot(passage, &near.passage),
+                ]
+                .map(|cosine| 3.0 * cosine)
+            })
+        };
+        row.add(Group::Topics, towards(0));
+        row.add(
+            Group::Topics,
+            towards(if facts.terms[2].is_some() { 2 } else { 1 }),
+        );
+
+        let favour = |slot: usize| {
+            facts.terms[slot].map_or(0.0, |term| {
+                ((context.similar[usize::from(term)] + 0.01) / (knowledge.share(term) + 0.01)).ln()
+            })
+        };
+        let share = facts.terms[0].map_or(0.0, |term| context.similar[usize::from(term)]);
+        row.add(
+            Group::SimilarSongs,
+            [
+                favour(0),
+                favour(1),
+                favour(2) + favour(3),
+                share,
+                3.0 * context.similarity,
+            ],
+        );
+
+        // Less the word's own sightings: a word is no rhyme for itself.
+        let [inner, outer] =
+            [false, true].map(|at_end| context.sighted(rhyme_sighting(word, at_end)));
+        let vowels_of = |offset| {
+            context
+                .line(context.at, offset)
+                .map_or(0, |line| line.vowels.shared(word.vowels))
+        };
+        row.add(
+            Group::Rhyme,
+            [
+                (inner.closeness - seen[0].closeness).max(0.0).ln_1p(),
+                (outer.closeness - seen[0].closeness).max(0.0).ln_1p(),
+                vowels_of(-1).max(vowels_of(1)).min(4) as f32 / 2.0,
+            ],
+        );
+
+        let (own, song) = (word.scripts.shares(), context.scripts.shares());
+        row.add(Group::Style, [own[0] - song[0], own[1] - song[1]]);
+    }
+
+    /// The line that shares most runs of words with the candidate, if any does.
+    fn most_alike(&self) -> Option<usize> {
+        let seen = self
+            .runs
+            .iter()
+            .flatten()
+            .map(|&key| self.context.sighted(key));
+        let lines: Vec<usize> = seen
+            .filter(|seen| seen.lines > 0.0)
+            .map(|seen| seen.nearest)
+            .collect();
+        let shared = |line: &usize| lines.iter().filter(|&other| other == line).count();
+        lines
+            .iter()
+            .copied()
+            .filter(|line| shared(line) > 1)
+            .max_by_key(shared)
+    }
+
+    fn pair(&self, neighbour: &Neighbour, role: Role, row: &mut Rows) {
+        let (context, own) = (self.context, &self.line);
+        let Some(other) = context.line(neighbour.index, 0) else {
+            return;
+        };
+        let (reader, pairs) = (context.reader, &context.reader.knowledge.pairs);
+        let offset = neighbour.index as isize - context.at as isize;
+        let distance = offset.unsigned_abs();
+        let in_stanza = context.shares_stanza(neighbour.index);
+        row.open([
+            flag(role == Role::Parallel),
+            flag(role == Role::Alike),
+            flag(offset > 0),
+            flag(distance.is_multiple_of(2)),
+            (distance as f32).ln() / 2.0,
+            flag(in_stanza),
+            flag(!in_stanza && !context.seats.is_empty()),
+            flag(!context.goes_on()),
+            ln(other.tokens.len()) - 2.0,
+        ]);
+        row.values
+            .extend((1..=NEAR).map(|near| flag(role == Role::Near && distance == near)));
+        let [from_start, from_end] = context.seated_alike(neighbour.index).map(flag);
+        row.add(
+            Group::Parallels,
+            [
+                2.0 * neighbour.echo[0],
+                2.0 * neighbour.echo[1],
+                from_start,
+                from_end,
+            ],
+        );
+
+        let (shared, all) = reader.overlap(own.tokens, other.tokens);
+        let other_all: f32 = other.tokens.iter().map(|&token| reader.rarity(token)).sum();
+        row.add(
+            Group::Words,
+            [
+                shared.ln_1p() * 2.0,
+                2.0 * shared / all,
+                (2.0 * shared / (other_all + 0.1)).min(2.0),
+            ],
+        );
+
+        let same = |(a, b): &(&Token, &Token)| reader.key(**a) == reader.key(**b);
+        let same_grammar = |(a, b): &(&Token, &Token)| {
+            reader.spellings[a.word()].pos == reader.spellings[b.word()].pos
+        };
+        let forwards = || own.tokens.iter().zip(other.tokens);
+        let backwards = || own.tokens.iter().rev().zip(other.tokens.iter().rev());
+        let longer = own.tokens.len().max(other.tokens.len()) as f32;
+        let shared_runs =
+            runs(reader, other.tokens).filter(|run| self.runs.iter().any(|own| own[0] == run[0]));
+        row.add(
+            Group::Phrases,
+            [
+                ln(forwards().take_while(same).count()),
+                ln(backwards().take_while(same).count()),
+                3.0 * flag(own.first.keys[0] == other.first.keys[0]) * reader.rarity(own.tokens[0]),
+                2.0 * forwards()
+                    .filter(same)
+                    .count()
+                    .max(backwards().filter(same).count()) as f32
+                    / longer,
+                ln(shared_runs.count()),
+            ],
+        );
+
+        let (vowels, sounds, letters) = (
+            own.vowels.shared(other.vowels),
+            own.sounds.shared(other.sounds),
+            own.letters.shared(other.letters),
+        );
+        let same_end = own.last.keys[0] == other.last.keys[0];
+        let is_near = role == Role::Near;
+        let (end, other_end) = (own.last.keys[0], other.last.keys[0]);
+        let [ends, rhymes, commonness] = match is_near && !same_end {
+            true => [
+                pairs.affinity(Link::Ends, other_end, end) / 2.0,
+                pairs.affinity(Link::Rhymes, other.last.rhyme, own.last.rhyme) / 2.0,
+                pairs.share(Link::Rhymes, other.last.rhyme).ln() / 3.0 + 1.5,
+            ],
+            false => [0.0; 3],
+        };
+        let rhyme = own.rhymes(other);
+        let beyond = |offset| {
+            context
+                .line(neighbour.index, offset)
+                .map_or(-0.5, |beyond| other.rhymes(beyond))
+        };
+        row.add(
+            Group::Rhyme,
+            [
+                vowels >= 1,
+                vowels >= 2,
+                sounds >= 1,
+                sounds >= 2,
+                letters >= 2,
+                letters >= 3,
+                same_end,
+            ]
+            .map(flag),
+        );
+        row.add(
+            Group::Rhyme,
+            [
+                vowels.saturating_sub(2).min(6) as f32 / 2.0,
+                sounds.saturating_sub(2).min(6) as f32 / 2.0,
+                flag(own.last.rhyme == other.last.rhyme),
+                flag(own.last.vowel == other.last.vowel),
+                other.vowels.inside(own.vowels).min(6) as f32 / 3.0,
+                own.vowels.inside(other.vowels).min(6) as f32 / 3.0,
+                ends,
+                rhymes,
+                commonness,
+                neighbour.rhymed,
+                beyond(offset.signum()),
+                beyond(2 * offset.signum()),
+                2.0 * neighbour.scheme[0],
+                2.0 * neighbour.scheme[1],
+                3.0 * neighbour.scheme[0] * (rhyme - 0.3),
+                2.0 * (1.0 - neighbour.rhymed) * rhyme,
+            ],
+        );
+
+        let span = own.moras.min(other.moras).clamp(1, 64);
+        let clashes = (own.stresses ^ other.stresses) << (64 - span);
+        row.add(
+            Group::Meter,
+            [
+                (own.moras.abs_diff(other.moras) as f32).ln_1p(),
+                flag(own.moras == other.moras),
+                flag(own.pattern == other.pattern && own.phrases > 1),
+                own.phrases.abs_diff(other.phrases).min(3) as f32 / 2.0,
+                (ln(own.tokens.len()) - ln(other.tokens.len())).abs() * 2.0,
+                3.0 * clashes.count_ones() as f32 / span as f32,
+            ],
+        );
+
+        let topic = &neighbour.topic;
+        row.add(
+            Group::Topics,
+            [
+                dot(&self.topic.song, &topic.song),
+                dot(&self.topic.passage, &topic.passage),
+            ]
+            .map(|cosine| 3.0 * cosine),
+        );
+
+        let (first, second) = if offset < 0 {
+            (other, own)
+        } else {
+            (own, other)
+        };
+        let turns = match is_near && distance == 1 {
+            true => [
+                pairs.affinity(Link::Turn, first.last.keys[0], second.first.keys[0]),
+                2.0 * pairs.affinity(
+                    Link::TurnGrammar,
+                    grammar_key(first.last),
+                    grammar_key(second.first),
+                ),
+                pairs.affinity(Link::Openings, first.first.keys[0], second.first.keys[0]),
+                pairs
+                    .seen(Link::Bigram, first.last.keys[0], second.first.keys[0])
+                    .ln_1p()
+                    / 3.0,
+            ],
+            false => [0.0; 4],
+        };
+        let (scripts, other_scripts) = (own.scripts.shares(), other.scripts.shares());
+        row.add(Group::Style, turns);
+        row.add(
+            Group::Style,
+            [
+                ln(forwards().take_while(same_grammar).count()),
+                ln(backwards().take_while(same_grammar).count()),
+                forwards().filter(same_grammar).count() as f32 / longer,
+                (scripts[0] - other_scripts[0]).abs(),
+                2.0 * (scripts[1] - other_scripts[1]).abs(),
+                2.0 * scripts[2].min(other_scripts[2]),
+            ],
+        );
+    }
+
+    fn whole(&self, row: &mut Rows) {
+        let (context, own) = (self.context, &self.line);
+        let pairs = &context.reader.knowledge.pairs;
+        let seat = context.seats.get(context.at);
+        let closing_seat = seat.filter(|_| context.goes_on());
+        row.open([
+            ln(own.tokens.len()) - 2.0,
+            ln(context.written.len()) - 3.0,
+            flag(!context.goes_on()),
+            flag(context.at == 0),
+            flag(seat.is_some_and(|seat| seat.before == 0)),
+            flag(closing_seat.is_some_and(|seat| seat.after == 0)),
+            context.near.len() as f32 / 4.0 - 1.0,
+        ]);
+        let mean = |value: &dyn Fn(&Outline) -> f32| {
+            let lines = context
+                .written
+                .iter()
+                .filter_map(|&index| context.line(index, 0));
+            lines.map(value).sum::<f32>() / context.written.len().max(1) as f32
+        };
+        let (ln_moras, per_word) = (
+            |line: &Outline| ln(line.moras as usize),
+            |line: &Outline| line.moras as f32 / line.tokens.len() as f32,
+        );
+        let longer = ln_moras(own) - mean(&ln_moras);
+        row.add(
+            Group::Meter,
+            [
+                2.0 * longer,
+                3.0 * longer.abs(),
+                3.0 * mean(&|line| (ln_moras(line) - ln_moras(own)).abs()),
+                2.0 * mean(&|line| flag(line.moras == own.moras)),
+                2.0 * mean(&|line| flag(line.phrases == own.phrases)),
+                2.0 * (per_word(own) - mean(&per_word)).abs().min(1.0),
+            ],
+        );
+        let (whole, near) = (&context.song_topic, &context.near_topic);
+        let cosines = [
+            (&self.topic.song, &whole.song),
+            (&self.topic.song, &near.song),
+            (&self.topic.passage, &whole.passage),
+            (&self.topic.passage, &near.passage),
+        ];
+        row.add(
+            Group::Topics,
+            cosines.map(|(own, other)| 3.0 * dot(own, other)),
+        );
+        let (scripts, song) = (own.scripts.shares(), context.scripts.shares());
+        row.add(
+            Group::Style,
+            [
+                scripts[0],
+                song[0].sqrt(),
+                3.0 * scripts[1],
+                3.0 * song[1],
+                2.0 * scripts[2].sqrt(),
+                3.0 * song[2].sqrt(),
+                seat.map_or(0.0, |seat| {
+                    pairs.affinity(Link::Opens, place_key(seat.before), own.first.keys[0])
+                }),
+                closing_seat.map_or(0.0, |seat| {
+                    pairs.affinity(Link::Closes, place_key(seat.after), own.last.keys[0])
+                }),
+                closing_seat.map_or(0.0, |seat| {
+                    pairs.affinity(
+                        Link::ClosesGrammar,
+                        place_key(seat.after),
+                        grammar_key(own.last),
+                    )
+                }),
+                2.0 * mean(&|line| flag(line.last.pos == own.last.pos)),
+            ],
+        );
+        row.add(Group::Rhyme, [2.0 * mean(&|line| line.rhymes(own))]);
+    }
+}
