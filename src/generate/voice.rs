@@ -7,6 +7,7 @@ use super::guide::Guide;
 use super::judge::Judge;
 use super::particles::{self, Reader, Search, pick};
 use super::plan::Plan;
+use crate::model::blend::{self, Blend};
 use crate::model::hmm::Hmm;
 use crate::model::lstm::{self, Input, Lstm};
 use crate::model::vocabulary::LINE_START;
@@ -43,7 +44,7 @@ pub fn of(model: &AnyModel) -> Box<dyn Voice + '_> {
             Box::new(Mixture::new(Chains::States(hmm, states.collect())))
         }
         AnyModel::Lstm(lstm) => Box::new(Recurrent::new(lstm.as_ref(), lstm.start())),
-        AnyModel::Blend(_) => todo!(),
+        AnyModel::Blend(blend) => Box::new(Recurrent::new(blend.as_ref(), blend.start())),
     }
 }
 
@@ -251,3 +252,4 @@ macro_rules! reader {
     };
 }
 reader!(Lstm, lstm::State);
+reader!(Blend, blend::State);
