@@ -15,7 +15,7 @@ pub fn trained(genre: &str, kinds: &[&str]) -> Workdir {
     let workdir = Workdir::with_sample(&[genre]);
     for &kind in kinds {
         let brief: &[&str] = if kind == "lstm" {
-            &["--layers", "32", "--epochs", "3"]
+            &["--layers", "16", "--epochs", "2"]
         } else {
             &[]
         };
