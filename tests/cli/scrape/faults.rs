@@ -47,7 +47,7 @@ fn run_goes_from_a_list_to_a_report_through_every_passing_fault() {
         texts(&workdir, "select distinct outcome from fetches"),
         ["found"]
     );
-    assert!(workdir.read("report/index.html").contains("hip-hop"));
+    assert!(workdir.read("kashi-report/index.html").contains("hip-hop"));
 }
 
 #[test]
