@@ -25,12 +25,20 @@ pub fn build(out: &Path) -> Result<()> {
     // A search stops at its first match, so additions go in first. Offset 0 marks a free slot.
     let mut text = String::from("\n");
     let mut slots = vec![[0; 4]; layout::SLOTS];
-    for (spelling, phonemes) in entries(&additions).chain(cmudict.iter().copied()) {
+    let additions: Vec<_> = entries(&additions).collect();
+    for (index, &(spelling, phonemes)) in additions.iter().chain(&cmudict).enumerate() {
+        // A blank line tells where CMUdict starts.
+        text.extend((index == additions.len()).then_some('\n'));
         let mut slot = layout::hash(spelling) % layout::SLOTS;
         while slots[slot] != [0; 4] {
             slot = (slot + 1) % layout::SLOTS;
         }
-        slots[slot] = (text.len() as u32).to_le_bytes();
+        assert!(
+            text.len() <= layout::OFFSET_MASK as usize,
+            "the dictionary outgrew its index"
+        );
+        let tag = layout::hash(spelling) as u32 & !layout::OFFSET_MASK;
+        slots[slot] = (tag | text.len() as u32).to_le_bytes();
         text.extend([spelling, " ", phonemes, "\n"]);
     }
     fs::write(out.join("english.txt"), text)?;

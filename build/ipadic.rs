@@ -291,6 +291,16 @@ fn add_historical_spellings(entries: &mut Vec<Entry>) {
         };
         text.chars().map(|c| swapped(c).unwrap_or(c)).collect()
     };
+    // IPADIC's own old verbs have their readings in old kana too.
+    for entry in entries
+        .iter_mut()
+        .filter(|entry| entry.grammar.contains("・ハ行"))
+    {
+        let (stem, last) = entry
+            .reading
+            .split_at(entry.reading.len() - 'ル'.len_utf8());
+        entry.reading = stem.to_owned() + &swap(last, "ハヒフヘ", "ワイウエ");
+    }
     let listed: HashSet<&str> = entries.iter().map(|entry| &*entry.surface).collect();
     let mut old = Vec::new();
     for entry in entries.iter().filter(|entry| !entry.is_name()) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 const CHORUS: &str =
     "chorus|hook|refrain|coro|estribillo|refrão|ritornello|(?:大|ラス|落ち)?サビ|コーラス";
@@ -25,43 +25,51 @@ fn section(names: &str) -> String {
     format!("{before}(?:{names}){after}")
 }
 
-/// `Verse 2`, alone or before a colon.
+/// `Verse 2`: alone, before a colon, or before the name of its singer.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
-    let section = section(&format!("{CHORUS}|{OTHER_SECTIONS}"));
-    let end =
-        format!(r"[ .-]*(?:[(\[]?{TIMES}[)\]]?)? ?(?:$|: ?|\.? ?(?:--|—) ?|[(\[][^)\]]*[)\]]:?$)");
+    let names = section(&format!("{CHORUS}|{OTHER_SECTIONS}"));
+    let times = format!(r"[ .-]*(?:[(\[]?{TIMES}[)\]]?)? ?");
+    let end = r"(?:$|: ?|\.? ?(?:--|—) ?|[(\[][^)\]]*[)\]]:?$| [^:,]{1,30}:$)";
+    let before_singer = r"(verse ?\d{1,2})(?: ?[-–] ?[^,]{1,30}|(?: (?-i:[A-Z])\S*){1,3})$";
     pattern(&format!(
-        r"^[-*=~#] ?({section})[-*=~ ]*$|^({section}){end}"
+        r"^(?:[-*=~#]+ ?({names})[-*=~ ]*$|({names}){times}{end}|{before_singer})"
     ))
 });
 
-/// What stands in a label's brackets: `Verse 2`, `Chorus: Artist A`, `Hook x2`.
+/// What stands in a label's brackets: `Verse 2`, `Chorus: Artist A`, `Artist A - Hook x2`.
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| {
-    let section = section(&format!("{CHORUS}|{OTHER_SECTIONS}|{BRACKETED_SECTIONS}"));
+    let names = section(&format!("{CHORUS}|{OTHER_SECTIONS}|{BRACKETED_SECTIONS}"));
+    let direction =
+        r" (?:to (?:the )?(?:end|fade)|till?|until|repeat|out$|w/|plays|continues|fades)";
+    let end = format!(r"(?:[ *]*$| ?[:(\[\]/&,]|-| [-–—] | ?{TIMES}|{direction})");
+    let sung_by = section(&format!("{CHORUS}|{OTHER_SECTIONS}"));
     pattern(&format!(
-        r"^ ?({section})(?: ?$| ?[:(\[/&,]| [-–—] | ?{TIMES})"
+        r"^[ *]*({names}){end}|[-–~:] ({sung_by})(?: ?{TIMES})?$"
     ))
 });
 
 /// A whole line that says to sing something again.
 static REPEAT_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    let what = format!(
-        r"(?:(?:the )?{}|{TIMES}|[※*☆★#]+|(?:to|till?|until|and) fade|to end)",
-        section(&format!("{CHORUS}|{OTHER_SECTIONS}"))
-    );
-    let english = format!(r"{TIMES}|repeat(?:[ :]*\(?{what}\)?)+|[(\[]repeat[)\]]");
+    let names = section(&format!("{CHORUS}|{OTHER_SECTIONS}"));
+    let signs = "※*☆★△▲◇◆□■#";
+    let what =
+        format!("(?:(?:the )?{names}|{TIMES}|[{signs}]+|(?:to|till?|until|and) (?:fade|end))");
+    let english = format!(r"{TIMES}|repeat(?:[ :]*\(?{what}\)?)+");
     let again = "(?:くり|繰り?)(?:かえ|返)し?|リピート|repeat";
-    let japanese = format!(
-        r"[※*☆★△▲◇◆□■#][※*☆★△▲◇◆□■#\d ,、]*印? ?\(?(?:{again})|\((?:{again})|サビ ?(?:{again})"
-    );
+    let japanese =
+        format!(r"(?:[{signs}][{signs}\d ,、]*印? ?\(?|\(|サビ ?)(?:{again})(?: ?{TIMES})?");
     pattern(&format!(
-        r"^[(\[<{{【]? ?(?:{english}|(?:{japanese})(?: ?{TIMES})?) ?[)\]>}}】]?[.:]?$"
+        r"^[(\[<{{【*]* ?(?:{english}|{japanese}) ?[)\]>}}】*]*[.:]?$"
     ))
 });
 
+/// A repeat mark at the end of a line.
 static REPEAT_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
+    let again = format!(
+        r"{TIMES}|repeats?(?:[ :]+(?:[^)\]}}]*(?:\d|twice|fade|end|above)[^)\]}}]*))?|くり[か返]え?し|繰り?返し"
+    );
     pattern(&format!(
-        r" ?[(\[{{] ?(?:(?:repeat )?{TIMES}|repeat|くり[か返]え?し|繰り?返し) ?[)\]}}]$| x[2-9]$| [2-9]x$| ?× ?\d$"
+        r"[(\[{{*]+ ?(?:{again}) ?[)\]}}*]+$| x[2-9]$| [2-9]x$| × ?\d$"
     ))
 });
 
@@ -76,45 +84,75 @@ pub struct Marked<'a> {
 }
 
 pub fn read(line: &str) -> Marked<'_> {
+    /// As in `[Verse 2] [Artist A] [x2]`.
+    const MOST_MARKS: usize = 3;
     let mut marked = Marked {
         sung: line,
         ..Marked::default()
     };
-    if may_open_with_mark(line) {
-        if REPEAT_LINE.is_match(line) {
-            (marked.removed, marked.sung) = (Some("repeat mark"), "");
-        } else if let Some((opening, inside, rest)) = in_brackets(line) {
-            let is_note = rest.is_empty() && matches!(opening, '[' | '{' | '【');
-            if let Some(found) = BRACKETED.captures(inside) {
-                (marked.label, marked.sung) = (Some(title_case(&found[1])), rest);
-            } else if is_note || inside.ends_with(':') {
-                (marked.removed, marked.sung) = (Some("bracketed note"), rest);
-            }
-        } else if let Some(found) = BARE.captures(line) {
-            let name = found.get(1).or(found.get(2));
-            marked.label = name.map(|name| title_case(name.as_str()));
-            marked.sung = &line[found[0].len()..];
+    for _ in 0..MOST_MARKS {
+        if !may_open_with_mark(marked.sung) || !marked.take_opening_mark() {
+            break;
         }
     }
-    if marked
-        .sung
-        .ends_with(|c: char| matches!(c, ')' | ']' | '}' | 'x' | 'X' | '2'..='9'))
-        && let Some(found) = REPEAT_SUFFIX.find(marked.sung)
+    if matches!(
+        marked.sung.as_bytes(),
+        [.., b')' | b']' | b'}' | b'*' | b'x' | b'X' | b'2'..=b'9']
+    ) && let Some(found) = REPEAT_SUFFIX.find(marked.sung)
     {
         (marked.removed, marked.sung) = (Some("repeat mark"), &marked.sung[..found.start()]);
     }
     marked
 }
 
+impl Marked<'_> {
+    /// Returns whether there was one.
+    fn take_opening_mark(&mut self) -> bool {
+        let line = self.sung;
+        let name = |found: &Captures| {
+            found
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .map(|it| title_case(it.as_str()))
+        };
+        if REPEAT_LINE.is_match(line) {
+            (self.removed, self.sung) = (Some("repeat mark"), "");
+        } else if let Some((opening, inside, rest)) = in_brackets(line) {
+            let is_note =
+                matches!(opening, '[' | '{' | '【') && (rest.is_empty() || is_name(inside));
+            if let Some(found) = BRACKETED.captures(inside) {
+                (self.label, self.sung) = (name(&found), rest);
+            } else if is_note || inside.ends_with(':') {
+                (self.removed, self.sung) = (Some("bracketed note"), rest);
+            }
+        } else if let Some(found) = BARE.captures(line) {
+            (self.label, self.sung) = (name(&found), &line[found[0].len()..]);
+        }
+        self.sung.len() < line.len()
+    }
+}
+
+/// Whether a few words look like the name of the singer who comes in.
+fn is_name(words: &str) -> bool {
+    let mut words = words.split_whitespace();
+    words.clone().count() <= 3
+        && words.all(|word| !word.starts_with(char::is_lowercase) && word.is_ascii())
+}
+
 /// A quick test that spares most lines the patterns.
 fn may_open_with_mark(line: &str) -> bool {
-    let Some(start) = line.as_bytes().first_chunk::<3>() else {
-        return true;
+    let Some(first) = line.chars().next() else {
+        return false;
     };
-    if !start[0].is_ascii() {
-        let mut chars = line.chars();
-        return !chars.next().is_some_and(super::script::is_hiragana);
+    if !first.is_alphabetic() {
+        return true;
     }
+    if !first.is_ascii() {
+        return "大ラ落サコイア間前後ブセ台".contains(first);
+    }
+    let start = line.as_bytes().first_chunk().unwrap_or(b"x  ");
     #[rustfmt::skip]
     let is_section = matches!(
         &start.map(|byte| byte.to_ascii_lowercase()),
@@ -122,7 +160,7 @@ fn may_open_with_mark(line: &str) -> bool {
             | b"out" | b"cod" | b"vam" | b"bre" | b"pre" | b"pos" | b"fin" | b"las" | b"fir"
             | b"sec" | b"thi" | b"rep" | [b'x', ..] | [_, 0x80..=0xff, _]
     );
-    is_section || !start[0].is_ascii_alphabetic()
+    is_section
 }
 
 /// The opening bracket of a line, what it encloses, and what follows.

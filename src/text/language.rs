@@ -5,21 +5,24 @@ use whatlang::{Lang, Script};
 use super::script::{Letters, is_common_romaji, is_romaji_word, latin_words};
 use super::{Language, english};
 
+const UNDETERMINED: &str = "und";
+
 /// The language of normalised lines.
 pub fn detect<'a>(lines: impl ExactSizeIterator<Item = &'a str> + Clone) -> Language {
-    const SAMPLED_LINES: usize = 8;
-    let mut sample = lines.clone().step_by((lines.len() / SAMPLED_LINES).max(1));
-    if sample.clone().all(str::is_ascii) {
-        let counts = sample.by_ref().flat_map(|line| line.split(' '));
-        let (common, words) = counts.fold((0, 0), |(common, words), word| {
+    const SAMPLED_LINES: usize = 6;
+    let is_ascii = lines.clone().filter(|line| !line.is_ascii()).count() * 12 <= lines.len();
+    let is_plainly_english = |step: usize| {
+        let words = lines
+            .clone()
+            .step_by(step.max(1))
+            .flat_map(str::split_ascii_whitespace);
+        let (common, words) = words.fold((0, 0), |(common, words), word| {
             (common + usize::from(is_common_english(word)), words + 1)
         });
-        if common >= 6
-            && common * 5 >= words
-            && lines.clone().filter(|it| !it.is_ascii()).count() * 8 <= lines.len()
-        {
-            return Language::English;
-        }
+        common >= 6 && common * 5 >= words
+    };
+    if is_ascii && (is_plainly_english(lines.len() / SAMPLED_LINES) || is_plainly_english(1)) {
+        return Language::English;
     }
     let text = lines.collect::<Vec<_>>().join("\n");
     let letters = Letters::count(&text);
@@ -73,16 +76,20 @@ fn of_latin(lower: &str) -> Language {
     if listed >= 0.92 || listed >= 0.8 && common >= 0.12 {
         return Language::English;
     }
-    match whatlang::detect(lower) {
-        Some(info) if !info.is_reliable() && listed >= 0.7 && common > 0.05 => Language::English,
-        _ => by_trigrams(lower),
+    match by_trigrams(lower) {
+        Language::Other(code) if code == UNDETERMINED && listed >= 0.7 && common > 0.05 => {
+            Language::English
+        }
+        language => language,
     }
 }
 
 fn by_trigrams(text: &str) -> Language {
-    let info = whatlang::detect(text);
-    let info = info.filter(|info| info.script() != Script::Latin || info.confidence() > 0.3);
-    String::from(info.map_or("und", |info| code(info.lang()))).into()
+    /// More text costs time and tells no more.
+    const SAMPLED_BYTES: usize = 1500;
+    let info = whatlang::detect(&text[..text.floor_char_boundary(SAMPLED_BYTES)]);
+    let info = info.filter(|info| info.script() != Script::Latin || info.confidence() > 0.5);
+    String::from(info.map_or(UNDETERMINED, |info| code(info.lang()))).into()
 }
 
 /// BCP 47 wants the two-letter code where there is one; whatlang gives three letters.

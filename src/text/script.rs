@@ -53,7 +53,7 @@ impl Letters {
     }
 }
 
-/// `japanese`, `latin`, `romaji`, `han` (outside a Japanese song), `mixed` or `other`.
+/// `japanese`, `latin`, `romaji`, `han` (kanji that are not Japanese), `mixed` or `other`.
 pub fn of_line(text: &str, in_japanese_song: bool) -> &'static str {
     let letters = Letters::count(text);
     match (letters.kana + letters.kanji, letters.latin, letters.other) {
@@ -61,7 +61,7 @@ pub fn of_line(text: &str, in_japanese_song: bool) -> &'static str {
         (0, _, 0) if is_romaji(text) => "romaji",
         (0, _, 0) => "latin",
         (0, 0, _) => "other",
-        (_, 0, 0) if letters.kana == 0 && !in_japanese_song => "han",
+        (_, 0, 0) if letters.kana == 0 && (!in_japanese_song || is_chinese(text)) => "han",
         (_, 0, 0) => "japanese",
         _ => "mixed",
     }
@@ -82,9 +82,27 @@ pub fn is_romaji_word(word: &str) -> bool {
 
 /// Whether a lower-case word is among the commonest of romanised lyrics.
 pub fn is_common_romaji(word: &str) -> bool {
-    const WORDS: &str = "wa wo ga ni no mo kara made dake demo kimi boku watashi anata ore kono \
-        sono ano koto mono nai iru yume sora kokoro ima ai koi itsumo zutto motto kitto desu suki";
-    WORDS.split(' ').any(|common| common == word)
+    #[rustfmt::skip]
+    let is_common = matches!(
+        word,
+        "wa" | "wo" | "ga" | "ni" | "no" | "mo" | "kara" | "made" | "dake" | "demo" | "kimi"
+            | "boku" | "watashi" | "anata" | "ore" | "kono" | "sono" | "ano" | "koto" | "mono"
+            | "nai" | "iru" | "yume" | "sora" | "kokoro" | "ima" | "ai" | "koi" | "itsumo"
+            | "zutto" | "motto" | "kitto" | "desu" | "suki"
+    );
+    is_common
+}
+
+/// Whether a line without kana has the little words of Chinese, as a translation would.
+fn is_chinese(line: &str) -> bool {
+    let weight = |c| match c {
+        '你' | '们' | '們' | '这' | '這' | '吗' | '嗎' | '呢' | '吧' | '啊' | '么' | '麼' => {
+            2
+        }
+        '的' | '了' | '我' | '是' | '在' | '那' | '也' | '就' | '都' | '着' | '没' => 1,
+        _ => 0,
+    };
+    line.chars().map(weight).sum::<usize>() >= 2
 }
 
 pub fn latin_words(lower: &str) -> impl Iterator<Item = &str> {

@@ -7,6 +7,16 @@ use super::overrides::Overrides;
 use super::script::is_kanji;
 use super::{Lexicon, Profile, ReadingSource, Token, Word, english};
 
+/// The bytes of a short chunk.
+type Key = (u64, u64);
+
+const RECENT_BITS: u32 = 13;
+
+fn recent_slot(key: Key) -> usize {
+    ((key.0 ^ key.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS))
+        as usize
+}
+
 /// What some text between two spaces came to.
 #[derive(Clone, Copy, Default)]
 struct Chunk {
@@ -23,8 +33,9 @@ struct Chunk {
 pub struct Tokenizer {
     profile: Profile,
     is_english: bool,
-    /// By their bytes, which for short chunks fit in the key.
-    short_chunks: FxHashMap<(u64, u64), Chunk>,
+    /// The last chunk met in each slot: small enough to stay in the processor's cache.
+    recent: Vec<(Key, Chunk)>,
+    short_chunks: FxHashMap<Key, Chunk>,
     long_chunks: FxHashMap<Box<str>, Chunk>,
     words: FxHashMap<Box<str>, u32>,
     runs: Vec<Token>,
@@ -35,6 +46,7 @@ impl Tokenizer {
         Self {
             profile,
             is_english,
+            recent: vec![Default::default(); 1 << RECENT_BITS],
             short_chunks: FxHashMap::default(),
             long_chunks: FxHashMap::default(),
             words: FxHashMap::default(),
@@ -53,13 +65,10 @@ impl Tokenizer {
         let (mut start, mut strange) = (0, 0);
         while start < text.len() {
             let (key, length) = next_chunk(text.as_bytes(), start);
-            let known = match key {
-                Some(key) => self.short_chunks.get(&key),
-                None => self.long_chunks.get(&text[start..start + length]),
-            };
-            let chunk = match known {
-                Some(&chunk) => chunk,
-                None => self.learn(&text[start..start + length], key, overrides, lexicon),
+            let slot = key.map_or(0, recent_slot);
+            let chunk = match self.recent[slot] {
+                (recent, chunk) if Some(recent) == key => chunk,
+                _ => self.recall(&text[start..start + length], key, overrides, lexicon),
             };
             if chunk.comma_before {
                 end_phrase(tokens);
@@ -76,11 +85,32 @@ impl Tokenizer {
         strange
     }
 
+    #[inline(never)]
+    fn recall(
+        &mut self,
+        text: &str,
+        key: Option<Key>,
+        overrides: &Overrides,
+        lexicon: &mut Lexicon,
+    ) -> Chunk {
+        let known = match key {
+            Some(key) => self.short_chunks.get(&key),
+            None => self.long_chunks.get(text),
+        };
+        let chunk = known
+            .copied()
+            .unwrap_or_else(|| self.learn(text, key, overrides, lexicon));
+        if let Some(key) = key {
+            self.recent[recent_slot(key)] = (key, chunk);
+        }
+        chunk
+    }
+
     #[cold]
     fn learn(
         &mut self,
         text: &str,
-        key: Option<(u64, u64)>,
+        key: Option<Key>,
         overrides: &Overrides,
         lexicon: &mut Lexicon,
     ) -> Chunk {
@@ -136,7 +166,7 @@ fn end_phrase(tokens: &mut [Token]) {
 
 /// The bytes up to the next space, as a key if they fit in one, and their number.
 #[inline]
-fn next_chunk(text: &[u8], start: usize) -> (Option<(u64, u64)>, usize) {
+fn next_chunk(text: &[u8], start: usize) -> (Option<Key>, usize) {
     const ONES: u128 = u128::MAX / 255;
     let rest = &text[start..];
     let window = match (rest.first_chunk(), text.last_chunk()) {

@@ -142,10 +142,13 @@ impl<'a> Worker<'a> {
                 let text = without_ruby.insert(self.japanese.line(text, sources, lexicon, tokens));
                 script::of_line(text, true)
             }
-            Language::English => match self.english.line(text, overrides, lexicon, tokens) {
-                0 => "latin",
-                _ => script::of_line(text, false),
-            },
+            Language::English => {
+                let strange = self.english.line(text, overrides, lexicon, tokens);
+                match strange * 5 < tokens.len() && (strange == 0 || text.is_ascii()) {
+                    true => "latin",
+                    false => script::of_line(text, false),
+                }
+            }
             Language::Other(code) => {
                 self.other.line(text, overrides, lexicon, tokens);
                 match script::of_line(text, false) {
@@ -154,8 +157,8 @@ impl<'a> Worker<'a> {
                 }
             }
         };
-        // Read as English, romaji would get wrong lengths.
-        if script == "romaji" {
+        // Read as English or Japanese, these would get wrong lengths.
+        if matches!(script, "romaji" | "han") {
             tokens.clear();
             self.other.line(text, overrides, lexicon, tokens);
         }

@@ -26,20 +26,24 @@ static SOUNDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 
 /// The phonemes of a lower-case spelling.
 pub fn look_up(spelling: &str) -> Option<&'static str> {
-    (layout::hash(spelling)..)
-        .map(|slot| u32::from_le_bytes(slots()[slot % layout::SLOTS]) as usize)
-        .take_while(|&offset| offset != 0)
+    let hash = layout::hash(spelling);
+    (hash..)
+        .map(|slot| u32::from_le_bytes(slots()[slot % layout::SLOTS]))
+        .take_while(|&slot| slot != 0)
+        .filter(|slot| (slot ^ hash as u32) & !layout::OFFSET_MASK == 0)
+        .map(|slot| (slot & layout::OFFSET_MASK) as usize)
         .find_map(|offset| {
             entries()[offset..]
                 .strip_prefix(spelling)?
                 .strip_prefix(' ')
         })
-        .and_then(|rest| rest.lines().next())
+        .and_then(|rest| Some(&rest[..memchr::memchr(b'\n', rest.as_bytes())?]))
 }
 
-/// The dictionary's words that [`guess`] did not learn from, with their phonemes.
+/// CMUdict's words that [`guess`] did not learn from, with their phonemes.
 pub fn held_out() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let entries = entries().lines().filter_map(|line| line.split_once(' '));
+    let cmudict = entries().rsplit("\n\n").next().unwrap_or_default();
+    let entries = cmudict.lines().filter_map(|line| line.split_once(' '));
     entries.filter(|(spelling, _)| {
         layout::is_held_out(spelling) && spelling.bytes().all(|byte| byte.is_ascii_lowercase())
     })

@@ -9,6 +9,7 @@ mod pronounce;
 
 pub use dictionary::{guess, held_out, look_up};
 pub use grammar::is_stop_word;
+pub use pronounce::fallback;
 pub(super) use pronounce::{pronounce, uncensored};
 
 use super::overrides::Overrides;

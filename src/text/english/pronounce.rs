@@ -28,6 +28,12 @@ pub fn pronounce(spelling: &str) -> Option<(String, ReadingSource)> {
     if spelling.contains('*') {
         return Some(by_rule(pronounce(uncensored(spelling)?)?.0));
     }
+    if spelling.contains('-')
+        && let Some(word) =
+            uncensored(&spelling.replace('-', "*")).filter(|it| it.len() == spelling.len())
+    {
+        return Some(by_rule(pronounce(word)?.0));
+    }
     if spelling.contains(['-', '&']) {
         return joined(spelling.replace('&', "-and-").split('-').map(part));
     }
@@ -40,8 +46,14 @@ pub fn pronounce(spelling: &str) -> Option<(String, ReadingSource)> {
     if spelling.contains('.') {
         return letter_by_letter(spelling).map(by_rule);
     }
-    if let Some(phonemes) = derived(spelling, 2).or_else(|| elided(spelling)) {
-        return Some(by_rule(phonemes));
+    fallback(spelling)
+}
+
+/// The phonemes of lower-case letters and apostrophes, found without looking the word itself up.
+pub fn fallback(spelling: &str) -> Option<(String, ReadingSource)> {
+    let related = inflected(spelling, 1).or_else(|| elided(spelling));
+    if let Some(phonemes) = related.or_else(|| compound(spelling)) {
+        return Some((phonemes, ReadingSource::Rule));
     }
     let letters = squeezed(&spelling.replace('\'', ""), 2);
     let guessed = Some(guess(&letters)).filter(|phonemes| syllables(phonemes) > 0);
@@ -183,23 +195,37 @@ pub fn stems(stem: &str) -> impl Iterator<Item = String> {
     with_y.into_iter().chain(early).chain(plain).chain(late)
 }
 
-/// A dictionary word, drawn out or with up to `depth` endings.
+/// A dictionary word, as it is or with up to `depth` changes.
 fn derived(spelling: &str, depth: u8) -> Option<String> {
-    if let Some(phonemes) = look_up(spelling) {
-        return Some(phonemes.into());
-    }
-    let depth = depth.checked_sub(1)?;
+    let listed = look_up(spelling).map(String::from);
+    listed.or_else(|| inflected(spelling, depth.checked_sub(1)?))
+}
+
+/// Another word with one change, such as an ending; that word may have `depth` changes itself.
+fn inflected(spelling: &str, depth: u8) -> Option<String> {
     let without = |ending: &str| spelling.strip_suffix(ending).filter(|stem| stem.len() > 2);
     let whole = |ending| derived(without(ending)?, depth);
     let stem = |ending| stems(without(ending)?).find_map(|stem| look_up(&stem).map(String::from));
     let clitic = |ending| derived(spelling.strip_suffix(ending)?, depth);
 
+    let prefixed = |prefix, sound| {
+        let rest = spelling
+            .strip_prefix(prefix)
+            .filter(|rest| rest.len() > 3)?;
+        Some(format!("{sound} {}", derived(rest, depth)?))
+    };
     let dropped_g = || {
         let start = spelling
             .strip_suffix("in'")
             .or(spelling.strip_suffix("in"))?;
-        let full = derived(&format!("{start}ing"), 1)?;
+        let full = derived(&format!("{start}ing"), depth)?;
         Some(full.strip_suffix('G')?.to_owned())
+    };
+    let british = || {
+        let (before, after) = spelling.rsplit_once("our")?;
+        look_up(&format!("{before}or{after}"))
+            .filter(|_| before.len() > 2)
+            .map(String::from)
     };
     let dropped_r = || {
         let start = without("a").or(without("ah"))?;
@@ -233,6 +259,13 @@ fn derived(spelling: &str, depth: u8) -> Option<String> {
         .or_else(|| Some(clitic("'ll")? + " AH0 L"))
         .or_else(|| Some(clitic("'ve")? + " AH0 V"))
         .or_else(|| Some(clitic("'re")? + " ER0"))
+        .or_else(|| Some(whole("less")? + " L AH0 S"))
+        .or_else(|| Some(whole("ness")? + " N AH0 S"))
+        .or_else(|| Some(whole("ful")? + " F AH0 L"))
+        .or_else(|| Some(stem("er")? + " ER0"))
+        .or_else(|| prefixed("o'er", "AO2 R").or_else(|| prefixed("un", "AH0 N")))
+        .or_else(|| prefixed("th'", "DH"))
+        .or_else(british)
         .or_else(dropped_r)
         .or_else(drawn_out)
 }
@@ -244,7 +277,9 @@ fn elided(spelling: &str) -> Option<String> {
         .chars()
         .map(|lost| format!("{before}{lost}{after}"));
     let full = spellings.find_map(|spelling| derived(&spelling, 1))?;
-    if syllables(&full) <= syllables(&guess(&format!("{before}{after}"))) {
+    let is_vowel = |c| "aeiouy".contains(c);
+    let written = spelling.trim_end_matches('e').split(|c| !is_vowel(c));
+    if syllables(&full) <= written.filter(|vowels| !vowels.is_empty()).count() {
         return Some(full);
     }
     let mut phonemes: Vec<&str> = full.split(' ').collect();
@@ -258,4 +293,15 @@ fn elided(spelling: &str) -> Option<String> {
         _ => drop(phonemes.remove(weak)),
     }
     Some(phonemes.join(" "))
+}
+
+/// Two dictionary words run together. Shorter parts would be found by chance.
+fn compound(spelling: &str) -> Option<String> {
+    const SHORTEST: usize = 4;
+    (SHORTEST..=spelling.len().checked_sub(SHORTEST)?)
+        .rev()
+        .find_map(|at| {
+            let (first, second) = (look_up(&spelling[..at])?, look_up(&spelling[at..])?);
+            Some(format!("{first} {}", second.replace('1', "2")))
+        })
 }

@@ -9,6 +9,7 @@ use lindera_dictionary::viterbi::{LatticeOptions, TokenOffset};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::grammar::Grammar;
+use crate::text::script::is_kana;
 
 mod ipadic {
     #![allow(dead_code)]
@@ -108,7 +109,7 @@ impl Dictionary {
             pos: field(0).unwrap_or("名詞"),
             is_name: field(1) == Some("固有名詞"),
             lemma,
-            reading: field(self.reading_field),
+            reading: field(self.reading_field).filter(|it| it.chars().all(is_kana)),
             sound: field(self.sound_field),
         }
     }

@@ -49,3 +49,15 @@ pub fn compound(first: &str, second: &str) -> String {
         None => format!("{first}{second}"),
     }
 }
+
+/// The reading of 々 after a kanji: a native one is voiced, as in ホシボシ.
+pub fn repeated(kanji: char, reading: &str) -> String {
+    let mut rest = reading.chars();
+    match rest
+        .next()
+        .filter(|&first| first != 'ウ' && !is_sino(kanji, reading))
+    {
+        Some(first) => format!("{}{}", kana::voiced(first), rest.as_str()),
+        None => reading.into(),
+    }
+}

@@ -124,7 +124,9 @@ fn cardinal(mut number: u64) -> String {
     let mut reading = String::new();
     for (size, _, name) in MYRIADS {
         if number >= size {
-            reading += &joined(cardinal(number / size), name);
+            let count = cardinal(number / size);
+            reading += if count == "セン" { "イッ" } else { "" };
+            reading += &joined(count, name);
             number %= size;
         }
     }
@@ -161,7 +163,7 @@ fn joined(mut number: String, counter: &str) -> String {
         number.push('ッ');
         first = kana::half_voiced(first);
     } else if is_h && ends(&["サン", "セン", "ゼン", "マン", "ナン"]) {
-        first = if "ホヒハ".contains(first) {
+        first = if ["ホン", "ヒキ", "ハイ", "ヒャク", "ヘン"].contains(&counter) {
             kana::voiced(first)
         } else {
             kana::half_voiced(first)

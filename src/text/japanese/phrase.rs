@@ -84,12 +84,11 @@ impl Phrase<'_> {
         for at in range.clone() {
             let respelt = self.respelt(at..at + 1);
             let entry = self.sources.dictionary.entry(self.pieces[at].id);
-            let listed = entry.reading.filter(|it| it.chars().all(is_kana));
-            let part = match listed {
+            let part = match entry.reading {
                 _ if respelt == "々" && whole.is_some() => {
                     let repeated = self.respelt(at - 1..at);
                     let kana = match self.lone_kanji(at - 1) {
-                        Some(_) => whole.as_ref()?.kana.clone(),
+                        Some(kanji) => kanji::repeated(kanji, &whole.as_ref()?.kana),
                         None => kanji::sino(repeated.chars().next_back()?)?.into(),
                     };
                     Reading::new(kana, ReadingSource::Rule)

@@ -1,0 +1,79 @@
+"""Prints the Japanese table of reports/text.md: mora counts and bunsetsu against labelled text."""
+
+import argparse
+import json
+import re
+import subprocess
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from math import sqrt
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def analyse(kashi: Path, lines: Iterable[str]) -> list[dict[str, Any]]:
+    command = [str(kashi), "analyze", "--language", "ja"]
+    output = subprocess.run(command, input="\n".join(lines), encoding="utf-8", capture_output=True, check=True)
+    return [json.loads(line) for line in output.stdout.splitlines()]
+
+
+def rows(path: Path) -> list[list[str]]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines if line and not line.startswith("#")]
+
+
+def moras(reading: str) -> int:
+    """Counted without the analyser's help: every katakana and ー but the small vowels and glides."""
+    return len(re.sub("[^ァ-ヺー]|[ァィゥェォャュョヮ]", "", reading))
+
+
+def exact_counts(kashi: Path, labelled: Sequence[tuple[str, int]]) -> str:
+    analyses = analyse(kashi, (text for text, _ in labelled))
+    right = sum(analysis["moras"] == count for analysis, (_, count) in zip(analyses, labelled, strict=True))
+    share = right / len(labelled)
+    margin = 1.96 * sqrt(share * (1 - share) / len(labelled))
+    return f"{len(labelled):,} | exact mora count | {share:.1%} ± {100 * margin:.1f}"
+
+
+def boundaries(bunsetsu: Iterable[str]) -> set[int]:
+    """Where bunsetsu meet, counted in letters and digits."""
+    lengths = (sum(c.isalnum() for c in unicodedata.normalize("NFKC", part)) for part in bunsetsu)
+    ends = list(accumulate(lengths))
+    return set(ends) - {0, *ends[-1:]}
+
+
+def boundary_f1(kashi: Path, sentences: Sequence[str]) -> str:
+    analyses = analyse(kashi, (sentence.replace("|", "") for sentence in sentences))
+    shared = total = 0
+    for sentence, analysis in zip(sentences, analyses, strict=True):
+        theirs = boundaries(sentence.split("|"))
+        ours = boundaries(part["text"] for part in analysis["bunsetsu"])
+        shared += len(theirs & ours)
+        total += len(theirs) + len(ours)
+    return f"{len(sentences):,} | bunsetsu boundary F1 | {2 * shared / total:.3f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold", type=Path, help="a folder with ita.tsv, rohan.tsv and bunsetsu.txt")
+    parser.add_argument("--kashi", type=Path, default=ROOT / "target/release/kashi", help="the binary")
+    arguments = parser.parse_args()
+    gold, kashi = arguments.gold, arguments.kashi
+
+    ita, rohan = ([(row[0], moras(row[1])) for row in rows(gold / name)] for name in ("ita.tsv", "rohan.tsv"))
+    lyrics = [(row[0], int(row[2])) for row in rows(ROOT / "tests/cli/analyze/lyric_lines.tsv")]
+    bunsetsu = [row[0] for row in rows(gold / "bunsetsu.txt")]
+    print("| Set | Use | Lines | Measure | Result |\n|---|---|---|---|---|")
+    print(f"| ITA | test | {exact_counts(kashi, ita)} |")
+    print(f"| ROHAN, even lines | test | {exact_counts(kashi, rohan[1::2])} |")
+    print(f"| ROHAN, odd lines | development | {exact_counts(kashi, rohan[0::2])} |")
+    print(f"| Lyric-style lines | development | {exact_counts(kashi, lyrics)} |")
+    print(f"| GSD, even lines | test | {boundary_f1(kashi, bunsetsu[1::2])} |")
+    print(f"| GSD, odd lines | development | {boundary_f1(kashi, bunsetsu[0::2])} |")
+
+
+if __name__ == "__main__":
+    main()
