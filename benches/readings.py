@@ -63,16 +63,16 @@ def main() -> None:
     arguments = parser.parse_args()
     gold, kashi = arguments.gold, arguments.kashi
 
-    ita, rohan = ([(row[0], moras(row[1])) for row in rows(gold / name)] for name in ("ita.tsv", "rohan.tsv"))
+    ita, rohan = ([(row[0], moras(row[1])) for row in rows(gold / name)[1:]] for name in ("ita.tsv", "rohan.tsv"))
     lyrics = [(row[0], int(row[2])) for row in rows(ROOT / "tests/cli/analyze/lyric_lines.tsv")]
     bunsetsu = [row[0] for row in rows(gold / "bunsetsu.txt")]
     print("| Set | Use | Lines | Measure | Result |\n|---|---|---|---|---|")
     print(f"| ITA | test | {exact_counts(kashi, ita)} |")
-    print(f"| ROHAN, even lines | test | {exact_counts(kashi, rohan[1::2])} |")
-    print(f"| ROHAN, odd lines | development | {exact_counts(kashi, rohan[0::2])} |")
+    print(f"| ROHAN, odd sentences | test | {exact_counts(kashi, rohan[0::2])} |")
+    print(f"| ROHAN, even sentences | development | {exact_counts(kashi, rohan[1::2])} |")
     print(f"| Lyric-style lines | development | {exact_counts(kashi, lyrics)} |")
-    print(f"| GSD, even lines | test | {boundary_f1(kashi, bunsetsu[1::2])} |")
-    print(f"| GSD, odd lines | development | {boundary_f1(kashi, bunsetsu[0::2])} |")
+    print(f"| GSD, even sentences | test | {boundary_f1(kashi, bunsetsu[1::2])} |")
+    print(f"| GSD, odd sentences | development | {boundary_f1(kashi, bunsetsu[0::2])} |")
 
 
 if __name__ == "__main__":

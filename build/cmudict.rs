@@ -54,4 +54,6 @@ fn entries(table: &str) -> impl Iterator<Item = (&str, &str)> {
     rows(table)
         .filter_map(|row| row.split('#').next()?.trim_end().split_once(' '))
         .filter(|(spelling, _)| !spelling.ends_with(')'))
+        // Every sung word takes a beat, even a hum: our additions give those a vowel.
+        .filter(|(_, phonemes)| phonemes.contains(['0', '1', '2']))
 }

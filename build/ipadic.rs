@@ -19,7 +19,7 @@ pub const INPUTS: &[&str] = &[PACKED, WORDS, "build/ipadic.rs", "build/kanji.rs"
 const NAME_PENALTY: i32 = 1500;
 const ONE_KANJI_NAME_PENALTY: i32 = 6000;
 const OTHER_READING_PENALTY: i32 = 3000;
-const HISTORICAL_PENALTY: i32 = 2000;
+const VARIANT_PENALTY: i32 = 2000;
 const SUFFIX_PENALTY: i32 = 800;
 const WORD_COST: i32 = 4800;
 const ONE_KANJI_COST: i32 = 6200;
@@ -83,7 +83,7 @@ impl Entry {
     }
 
     fn respelt(&self, surface: String) -> Self {
-        let cost = self.cost + HISTORICAL_PENALTY;
+        let cost = self.cost + VARIANT_PENALTY;
         Self {
             surface,
             cost,
@@ -118,6 +118,7 @@ pub fn build(out: &Path) -> Result<()> {
     }
     add_words(&mut entries, &fs::read_to_string(WORDS)?)?;
     fs::write(out.join("kanji.txt"), kanji::table(&entries))?;
+    add_missing_forms(&mut entries);
     add_historical_spellings(&mut entries);
 
     fs::write(
@@ -197,6 +198,12 @@ fn add_words(entries: &mut Vec<Entry>, table: &str) -> Result<()> {
                     return Err(format!("{WORDS}: {word} names no entry").into());
                 }
                 entries.extend(old);
+            } else if section == "rare" {
+                let stem = katakana(&reading[..reading.len() - 'る'.len_utf8()]);
+                for &index in by_lemma.get(spelling).into_iter().flatten() {
+                    entries[index].cost += OTHER_READING_PENALTY
+                        * i32::from(entries[index].reading.starts_with(&stem));
+                }
             } else {
                 let model = model(section, spelling)
                     .ok_or_else(|| format!("{WORDS}: {word} is no {section}"))?;
@@ -279,6 +286,60 @@ fn make_usual(
             });
         }
     }
+}
+
+/// Potential verbs (変われる), which IPADIC lists only for some, and nouns written with their last
+/// kana (己れ, 稀れ).
+fn add_missing_forms(entries: &mut Vec<Entry>) {
+    const PARTICLES: &str = "ハガヲニノトモデヘヤカネヨサナシダテワゾゼンウクルタ";
+    let listed: HashSet<&str> = entries.iter().map(|entry| &*entry.surface).collect();
+    let is_model = |entry: &&Entry| entry.lemma == "食べる" && entry.surface.starts_with("食べ");
+    let model: Vec<&Entry> = entries.iter().filter(is_model).collect();
+    let mut added = Vec::new();
+    for entry in entries
+        .iter()
+        .filter(|entry| entry.surface.starts_with(kanji::is_kanji))
+    {
+        let Entry {
+            surface,
+            grammar,
+            reading,
+            ..
+        } = entry;
+        let is_godan = grammar.starts_with("動詞,自立,*,*,五段") && grammar.ends_with(",仮定形");
+        if is_godan && !listed.contains(&*format!("{surface}る")) {
+            for form in model
+                .iter()
+                .filter(|form| form.surface.chars().count() <= 3)
+            {
+                let ending = &form.surface["食べ".len()..];
+                added.push(Entry {
+                    surface: format!("{surface}{ending}"),
+                    cost: entry.cost + VARIANT_PENALTY,
+                    lemma: format!("{surface}る"),
+                    reading: format!("{reading}{}", katakana(ending)),
+                    sound: format!("{}{}", entry.sound, katakana(ending)),
+                    ..(*form).clone()
+                });
+            }
+        } else if grammar.starts_with("名詞") && !entry.is_name() && surface.chars().count() == 1
+        {
+            let last = reading
+                .chars()
+                .skip(1)
+                .last()
+                .filter(|&c| !PARTICLES.contains(c));
+            let last = last.filter(|_| !kanji::is_sino(&reading.chars().collect::<Vec<_>>()));
+            let kana = last.and_then(|c| char::from_u32(c as u32 - 0x60));
+            let spelling = kana.map(|kana| format!("{surface}{kana}"));
+            added.extend(
+                spelling
+                    .filter(|it| !listed.contains(&**it))
+                    .map(|it| entry.respelt(it)),
+            );
+        }
+    }
+    entries.extend(added);
 }
 
 /// 思ふ, 答へる, 行つた, ちやうど: spellings from before 1946, with today's readings.

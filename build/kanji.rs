@@ -9,7 +9,7 @@ pub fn is_kanji(c: char) -> bool {
 }
 
 /// Whether a reading is shaped like one from Chinese: a mora, then at most one of a few others.
-fn is_sino(reading: &[char]) -> bool {
+pub fn is_sino(reading: &[char]) -> bool {
     matches!(
         reading,
         [_] | [_, 'ャ' | 'ュ' | 'ョ']

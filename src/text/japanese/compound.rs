@@ -7,6 +7,7 @@ use super::phrase::Phrase;
 use super::reading::{self, Reading};
 use super::shadow::is_drawn_out;
 use super::{kana, kanji};
+use crate::text::script::is_hiragana;
 use crate::text::{ReadingSource, Word};
 
 /// After a native word these keep a native reading, though IPADIC takes them for Sino-Japanese
@@ -14,7 +15,8 @@ use crate::text::{ReadingSource, Word};
 const NATIVE_ENDINGS: &str = "色イロ 風カゼ 音オト 道ミチ 路ジ 虫ムシ 草クサ 花バナ 等ラ 達タチ 様サマ 心ゴコロ 物モノ \
     者モノ 人ビト 話バナシ 歌ウタ 唄ウタ 車グルマ 船ブネ 雨アメ 水ミズ 山ヤマ 川ガワ 街マチ 町マチ 国グニ 手テ 足アシ \
     目メ 顔ガオ 声ゴエ 空ゾラ 雲グモ 星ボシ 日ビ 火ビ 場バ 屋ヤ 子コ 箱バコ 玉ダマ 形ガタ 型ガタ 側ガワ 事ゴト 中ジュウ \
-    味アジ 柄ガラ 毎ゴト 気ゲ 際ギワ 姿スガタ 時ドキ 先サキ 前マエ 元モト 口グチ 鳥ドリ 影カゲ 傷キズ 袋ブクロ";
+    味アジ 柄ガラ 毎ゴト 気ゲ 際ギワ 姿スガタ 時ドキ 先サキ 前マエ 元モト 口グチ 鳥ドリ 影カゲ 傷キズ 袋ブクロ \
+    鏡カガミ 病ヤマイ 女オンナ 男オトコ 光ビカリ 酒ザケ 雪ユキ 波ナミ";
 
 /// And these are native before a native word: 小枝, 大嘘.
 const NATIVE_BEGINNINGS: &str =
@@ -61,6 +63,25 @@ impl<'a> Half<'a> {
             LoneNoun | FormalNoun | Numeral | Other | Function
         )
     }
+}
+
+/// A lone kanji that IPADIC takes for a Sino-Japanese suffix, though kana stand before it, or
+/// nothing does: 合わせ鏡, 愚か者.
+pub fn native_ending(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
+    let piece = &phrase.pieces[at];
+    let kanji = phrase
+        .lone_kanji(at)
+        .filter(|_| piece.grammar.binds_left())?;
+    let before = &phrase.shadow.text[..piece.respelt.start];
+    let follows_native = before
+        .chars()
+        .next_back()
+        .is_none_or(|c| is_hiragana(c) || !c.is_alphanumeric());
+    let ending = find(NATIVE_ENDINGS, kanji).filter(|_| follows_native && kanji != '中')?;
+    let listed = phrase.sources.dictionary.entry(piece.id).reading?;
+    let mut reading = Reading::new(ending.into(), ReadingSource::Rule);
+    reading.draw_out(phrase.written(at..at + 1), phrase.respelt(at..at + 1));
+    kanji::is_sino(kanji, listed).then(|| (at + 1, phrase.word(at..at + 1, Some(reading))))
 }
 
 /// The compound that starts at a piece, and its end, unless the halves are right as they are.

@@ -164,8 +164,10 @@ impl Tokenizer {
                     let surface = spaced::trimmed(lower).unwrap_or(lower);
                     lexicon.intern(reading::english_word(surface, sources.overrides))
                 })
-            } else if let Some((joined_end, word)) =
-                phrase.number(at).or_else(|| compound::read(&phrase, at))
+            } else if let Some((joined_end, word)) = phrase
+                .number(at)
+                .or_else(|| compound::read(&phrase, at))
+                .or_else(|| compound::native_ending(&phrase, at))
             {
                 end = joined_end;
                 lexicon.intern(word)

@@ -187,6 +187,7 @@ fn bare(numeral: &str) -> Option<String> {
         } else {
             bare(unit)?
         };
+        let unit = unit.trim_start_matches("イッ");
         return Some(joined("ナン".into(), &unit.replacen("セン", "ゼン", 1)));
     }
     if let Some((whole, fraction)) = numeral.split_once('.') {

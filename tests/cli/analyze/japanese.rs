@@ -108,6 +108,10 @@ fn compounds_outside_the_dictionary_are_native_or_sino_japanese_throughout() {
             ("髪色", "カミイロ"),
             ("雪虫", "ユキムシ"),
             ("今君に", "イマキミニ"),
+            ("合わせ鏡", "アワセカガミ"),
+            ("変われる", "カワレル"),
+            ("己れを", "オノレヲ"),
+            ("何千億", "ナンゼンオク"),
         ],
     );
 }

@@ -59,8 +59,10 @@ fn tokens_rebuild_the_line_and_their_lengths_add_up() {
     let mut worker = analyser.worker();
     // Marks that repeat or draw out nothing are not sung.
     let letters = |text: &str| {
-        text.to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric() || "ーゝゞヽ".contains(c), "")
+        text.to_lowercase().replace(
+            |c: char| !c.is_alphanumeric() || "ーゝゞヽ〳〵".contains(c),
+            "",
+        )
     };
     for _ in 0..20_000 {
         let raw = random_text(&mut rng, &[" "; 5]);
