@@ -20,7 +20,7 @@ pub fn parse_overrides(text: &str) -> Result<Vec<(String, String)>> {
         let separators: &[char] = if line.contains('\t') {
             &['\t']
         } else {
-            &[',', '，', '、']
+            &[',', '，', '、', ';']
         };
         let fields = line
             .split(separators)

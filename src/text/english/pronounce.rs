@@ -99,7 +99,7 @@ fn joined(
         false => ReadingSource::Rule,
     };
     let phonemes = parts.iter().flat_map(|part| part.0.split_whitespace());
-    Some((phonemes.collect::<Vec<_>>().join(" "), source))
+    Some((phonemes.collect::<Vec<_>>().join(" "), source)).filter(|whole| !whole.0.is_empty())
 }
 
 fn accented(spelling: &str) -> Option<(String, ReadingSource)> {

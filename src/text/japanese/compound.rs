@@ -72,14 +72,20 @@ pub fn native_ending(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
     let kanji = phrase
         .lone_kanji(at)
         .filter(|_| piece.grammar.binds_left())?;
-    let before = &phrase.shadow.text[..piece.respelt.start];
-    let follows_native = before
+    let before = phrase.shadow.text[..piece.respelt.start]
         .chars()
-        .next_back()
-        .is_none_or(|c| is_hiragana(c) || !c.is_alphanumeric());
-    let ending = find(NATIVE_ENDINGS, kanji).filter(|_| follows_native && kanji != '中')?;
-    let listed = phrase.sources.dictionary.entry(piece.id).reading?;
-    let mut reading = Reading::new(ending.into(), ReadingSource::Rule);
+        .next_back();
+    let (dictionary, ending) = (phrase.sources.dictionary, find(NATIVE_ENDINGS, kanji)?);
+    let listed = dictionary.entry(piece.id).reading?;
+    let native = match before.filter(|c| c.is_alphanumeric()) {
+        _ if kanji == '中' || phrase.whole_moras(at + 1) > at + 1 => return None,
+        Some(before) => is_hiragana(before).then_some(ending)?,
+        None => {
+            let mut alone = dictionary.look_up(phrase.respelt(at..at + 1));
+            alone.find(|it| it.grammar.class == Class::Noun)?.reading?
+        }
+    };
+    let mut reading = Reading::new(native.into(), ReadingSource::Rule);
     reading.draw_out(phrase.written(at..at + 1), phrase.respelt(at..at + 1));
     kanji::is_sino(kanji, listed).then(|| (at + 1, phrase.word(at..at + 1, Some(reading))))
 }
@@ -105,6 +111,7 @@ pub fn read(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
         || tail.stands_alone()
         || phrase.given(at + 1).is_some()
         || surface.contains(is_drawn_out)
+        || phrase.whole_moras(end) > end
     {
         return None;
     }

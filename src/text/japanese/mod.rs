@@ -105,7 +105,8 @@ impl Tokenizer {
         dictionary.split(&self.shadow.text, &mut self.lattice, &mut self.split);
         self.pieces.clear();
         for &(start, end, id) in &self.split {
-            let respelt = &self.shadow.text[start..end];
+            let entry = self.entries.entry((id.is_unknown(), id.id()));
+            let (grammar, _) = *entry.or_insert_with(|| (dictionary.entry(id).grammar, None));
             let mut add = |respelt: Range<usize>, grammar| {
                 let written = self.shadow.original(respelt.clone());
                 self.pieces.push(Piece {
@@ -115,18 +116,24 @@ impl Tokenizer {
                     grammar,
                 });
             };
-            if respelt.starts_with(shadow::LATIN) {
-                (start..end).for_each(|at| add(at..at + 1, Grammar::of(Class::English)));
-            } else if respelt.starts_with(['、', '。', '「', '」']) {
-                add(start..end, Grammar::of(Class::Symbol));
-            } else {
-                let entry = self.entries.entry((id.is_unknown(), id.id()));
-                add(
-                    start..end,
-                    entry
-                        .or_insert_with(|| (dictionary.entry(id).grammar, None))
-                        .0,
-                );
+            let respelt = &self.shadow.text[start..end];
+            if !id.is_unknown() && respelt.len() > shadow::MAX_STAND_IN_BYTES {
+                add(start..end, grammar);
+                continue;
+            }
+            // An unknown word may have swallowed punctuation, or several English words.
+            let mut done = start;
+            for (at, c) in respelt.char_indices() {
+                if let Some(class) = shadow::stands_for(c) {
+                    if done < start + at {
+                        add(done..start + at, grammar);
+                    }
+                    done = start + at + c.len_utf8();
+                    add(start + at..done, Grammar::of(class));
+                }
+            }
+            if done < end {
+                add(done..end, grammar);
             }
         }
     }

@@ -254,7 +254,7 @@ impl Phrase<'_> {
             "何" => !asks_which(),
             _ => is_digits || self.pieces[at].grammar.class == Class::Numeral,
         };
-        if !is_number {
+        if !is_number || self.pieces[at].written.is_empty() {
             return None;
         }
         let free = self.free(at);

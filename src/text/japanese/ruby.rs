@@ -128,7 +128,7 @@ fn is_in_kanji_run(c: char) -> bool {
 fn marked_base(before: &str) -> Option<usize> {
     let after_bar = before.rfind('|').map(|bar| bar + 1);
     after_bar
-        .filter(|&start| start < before.len())
+        .filter(|&start| before[start..].starts_with(|c| c != ' '))
         .or_else(|| run_start(before, is_in_kanji_run))
         .or_else(|| run_start(before, is_latin))
         .or_else(|| run_start(before, is_katakana))

@@ -5,12 +5,23 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::grammar::Class;
 use super::kana;
 use crate::text::script::{is_hiragana, is_kana, is_kanji, is_katakana, is_latin};
 use crate::text::{rows, spaced};
 
 /// Stands for a word in Latin letters, which the dictionary then takes for a noun.
-pub const LATIN: char = 'X';
+const LATIN: char = 'X';
+pub const MAX_STAND_IN_BYTES: usize = '、'.len_utf8();
+
+/// What a character of a shadow stands for, if it is no part of a Japanese word.
+pub fn stands_for(c: char) -> Option<Class> {
+    match c {
+        LATIN => Some(Class::English),
+        '、' | '。' | '「' | '」' => Some(Class::Symbol),
+        _ => None,
+    }
+}
 
 static MODERN_KANJI: LazyLock<FxHashMap<char, char>> = LazyLock::new(|| {
     let table = rows(include_str!("../../../corpora/readings/kanji-variants.txt"));

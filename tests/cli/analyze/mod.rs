@@ -102,7 +102,7 @@ fn a_line_beyond_the_limit_is_refused() {
 #[test]
 fn ruby_beats_overrides_which_beat_the_dictionary() {
     let workdir = Workdir::new();
-    let overrides = "\u{feff}spelling,reading\r\n# ours\r\n運命,さだめ\r\n抱\tいだ\r\n人,びと\r\n\"AB\",エービー\r\nfire\tF AY1 R\r\nzzyx,six six\r\n";
+    let overrides = "\u{feff}spelling,reading\r\n# ours\r\n運命,さだめ\r\n抱\tいだ\r\n人;びと\r\n\"AB\",エービー\r\nfire\tF AY1 R\r\nzzyx,six six\r\n";
     workdir.write("readings.csv", overrides);
     let lines = "運命の\n運命(みち)の\n抱いて\n恋人\nABの\nFire\nzzyx";
     let lines = analyze_in(&workdir, &["--overrides", "readings.csv"], lines);

@@ -60,7 +60,7 @@ fn tokens_rebuild_the_line_and_their_lengths_add_up() {
     // Marks that repeat or draw out nothing are not sung.
     let letters = |text: &str| {
         text.to_lowercase().replace(
-            |c: char| !c.is_alphanumeric() || "ーゝゞヽ〳〵".contains(c),
+            |c: char| !c.is_alphanumeric() || "ーゝゞヽヾ〳〵".contains(c),
             "",
         )
     };
