@@ -240,7 +240,7 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
         vocab: section.take("vocab")?.unwrap_or_default(),
         seed: section.take("seed")?.unwrap_or(Common::SEED),
     };
-    let heading = text.place(&section.span);
+    let places = section.places();
     let kind = match section.need("kind")? {
         KindName::Ngram => Kind::Ngram(section.rest(MODEL_KEYS)?),
         KindName::Hmm => Kind::Hmm(section.rest(MODEL_KEYS)?),
@@ -250,9 +250,7 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
             settings: section.rest(MODEL_KEYS)?,
         },
     };
-    if let Kind::Lstm(settings) = &kind {
-        settings.check().context(heading)?;
-    }
+    kind.check().map_err(|error| places.blame(error))?;
     Ok(Placed {
         place,
         step: Request { common, kind },

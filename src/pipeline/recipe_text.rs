@@ -63,6 +63,25 @@ pub struct Section<'a> {
     table: DeTable<'a>,
 }
 
+/// Where a section and its keys stand, for faults that are found once it has been read.
+pub struct Places<'a> {
+    text: Text<'a>,
+    section: Range<usize>,
+    keys: BTreeMap<String, Range<usize>>,
+}
+
+impl Places<'_> {
+    /// Places a message at the key that it opens with, or else at the section's heading.
+    pub fn blame(&self, error: Error) -> Error {
+        let message = error.to_string();
+        let key = message
+            .split(' ')
+            .next()
+            .and_then(|word| self.keys.get(word));
+        self.text.error(key.unwrap_or(&self.section), &message)
+    }
+}
+
 /// A value of `[settings]`.
 pub struct Setting {
     pub value: String,
@@ -78,6 +97,19 @@ impl<'a> Section<'a> {
             span: 0..0,
             table: table.into_inner(),
         })
+    }
+
+    pub fn places(&self) -> Places<'a> {
+        let keys = self
+            .table
+            .keys()
+            .map(|key| (key.to_string(), key.span()))
+            .collect();
+        Places {
+            text: self.text,
+            section: self.span.clone(),
+            keys,
+        }
     }
 
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>> {

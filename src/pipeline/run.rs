@@ -155,19 +155,16 @@ fn refresh_report(store: &Store, recipe: &Recipe) -> Result<PathBuf> {
         let data = store.query(
             "select (select count(*) || '/' || sum(input_hash % 1000000007) from song),
                 (select group_concat(model_id) from model),
-                (select count(*) || '/' || total(value) from results)",
+                (select count(*) || '/' || total(value) from all_results),
+                (select count(*) from comparisons),
+                (select count(*) from writing_measures)",
             [],
         )?;
         let made_from = format!("{recipe:?}{data:?}{}", env!("CARGO_PKG_VERSION"));
         let page_hash = xxh3_64(&std::fs::read(page).unwrap_or_default());
         anyhow::Ok(format!("{:x}/{page_hash:x}", xxh3_64(made_from.as_bytes())))
     };
-    let page = recipe
-        .report
-        .out
-        .clone()
-        .unwrap_or_else(|| "kashi-report".into())
-        .join("index.html");
+    let page = recipe.report.page();
     if store.setting("report")? == Some(stamp(&page)?) {
         return Ok(page);
     }

@@ -65,6 +65,18 @@ pub enum Kind {
     },
 }
 
+impl Kind {
+    /// Refuses settings that no corpus could be trained with.
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Ngram(settings) => settings.check(),
+            Self::Hmm(settings) => settings.check(),
+            Self::Lstm(settings) => settings.check(),
+            Self::Blend { .. } => Ok(()),
+        }
+    }
+}
+
 /// A model to train.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Request {
@@ -166,6 +178,7 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         vocab,
         seed,
     } = &request.common;
+    request.kind.check()?;
     // Learn of a locked database now, not after the work.
     store.write(|| Ok(()))?;
     let (selection, left_out) = settle_language(store, selection)?;

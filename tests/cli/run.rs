@@ -174,6 +174,7 @@ fn a_mistake_names_its_line_and_key() {
             "name = \"trigram\"",
             ["line 15", "another model"],
         ),
+        ("states = 2", "states = 0", ["line 17", "from 1 to"]),
         ("[[source]]", "[source]", ["line 5", "[[source]]"]),
         ("[[source]]", "[[sources]]", ["line 5", "`sources`"]),
         ("/songs", "/sungs", ["line 6", "sungs"]),
