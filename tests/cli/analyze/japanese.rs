@@ -11,7 +11,7 @@ fn lyric_lines_get_their_labelled_lengths() {
     let wrong = rows
         .iter()
         .zip(&analyses)
-        .filter(|(row, analysis)| analysis["moras"].to_string() != row[2]);
+        .filter(|(row, analysis)| analysis["moras"] != row[2].parse::<u64>().unwrap());
     let wrong: Vec<_> = wrong
         .map(|(row, analysis)| format!("{}: {}", row[0], analysis["reading"]))
         .collect();
