@@ -1,7 +1,8 @@
--- Genres
+-- Size, variety and rhyme
 -- Percentages are ratios of means. The share of unique words falls as songs grow longer, so it cannot
 -- show that one genre is more complex than another; the moving type-token ratio, over windows of 50
--- words, does not depend on length. A rhymed line rhymes, on another word, with one of the two before.
+-- words, does not depend on length. A rhymed line rhymes, on another word, with one of the two before;
+-- rhyming vowels are the final ones that it shares with such a line, so half rhymes count too.
 select
     genre,
     artists,

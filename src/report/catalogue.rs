@@ -1,6 +1,6 @@
 //! The stored models with their results, grouped by the songs that they are for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
@@ -10,6 +10,8 @@ use crate::table::Value;
 
 /// The metrics that are shares, by how their names start. The report gives them in percent.
 const SHARES: [&str; 5] = ["accuracy", "top", "unknown_", "coverage", "pattern_"];
+/// The lines that the next-line task ranks, where there are enough.
+const CANDIDATES: f64 = 300.0;
 
 pub struct Catalogue {
     pub groups: Vec<Group>,
@@ -198,13 +200,26 @@ impl Model {
 
     /// Why these results cannot simply be set beside other models'.
     pub fn caveats(&self, results: &[(&str, &str)]) -> Value {
-        let found = results.iter().filter_map(|key| self.result(key.0, key.1));
-        let unusual = found.filter(|estimate| !estimate.standard);
-        let caveats: BTreeSet<&str> = unusual
-            .map(|_| "other items or seed")
-            .chain(self.stale.then_some("stale"))
-            .collect();
-        let caveats = caveats.into_iter().collect::<Vec<_>>().join("; ");
+        let is_unusual = |key: &(&str, &str)| {
+            self.result(key.0, key.1)
+                .is_some_and(|found| !found.standard)
+        };
+        let is_easy = |&(split, metric): &(&str, &str)| {
+            let candidates = self.result(split, "candidates");
+            metric == "top1" && candidates.is_some_and(|mean| mean.value.round() < CANDIDATES)
+        };
+        let caveats = [
+            self.stale.then_some("stale"),
+            results
+                .iter()
+                .any(is_unusual)
+                .then_some("other items or seed"),
+            results
+                .iter()
+                .any(is_easy)
+                .then_some("under 300 candidates"),
+        ];
+        let caveats = caveats.into_iter().flatten().collect::<Vec<_>>().join("; ");
         Some(caveats).filter(|text| !text.is_empty()).into()
     }
 }

@@ -34,6 +34,7 @@ pub enum Block {
 ///
 /// Column names say how to show them: `x_pct` is a percentage, and `x_low` and `x_high`, following
 /// `x`, are its interval.
+#[derive(Clone)]
 pub struct Exhibit {
     /// The stem of its files' names.
     pub name: String,

@@ -89,18 +89,26 @@ pub static WATANABE: [Watanabe; 3] = [
     },
 ];
 
-/// From Tables 3 and 4: each state's name, its chance in percent of starting a song, following
-/// itself and ending a song, and its words as the paper glosses them.
+/// A state of the verse HMM, from Tables 3 and 4. Chances are in percent.
+pub struct Theme {
+    pub name: &'static str,
+    pub starts: f64,
+    /// The chance of each theme after this one, and last of the end.
+    pub next: [f64; 9],
+    /// As the paper glosses them.
+    pub words: &'static str,
+}
+
 #[rustfmt::skip]
-pub const WATANABE_THEMES: [(&str, [f64; 3], &str); 8] = [
-    ("Scene", [26.6, 37.7, 9.0], "town, room, city, sunset, run"),
-    ("Memory", [11.3, 38.1, 9.1], "remember, memory, met, nostalgic"),
-    ("Sorrow & Love", [2.4, 32.1, 25.1], "love, express, cry, mind"),
-    ("Life & World", [9.0, 49.2, 14.0], "live, future, bravery, destination, reality"),
-    ("Dream & Future", [11.5, 45.5, 18.5], "dream, future, new, world, one"),
-    ("1970s pop", [10.3, 52.0, 16.1], "lie, romance, rose, lullaby, kiss"),
-    ("Enka", [17.4, 65.5, 28.8], "human life, harbor, sake, old home"),
-    ("Modern Song", [10.3, 62.1, 12.7], "paradise, cute, drama, dance"),
+pub static WATANABE_THEMES: [Theme; 8] = [
+    Theme { name: "Scene", starts: 26.6, next: [37.7, 12.9, 3.7, 7.6, 9.7, 10.8, 1.2, 5.0, 9.0], words: "town, room, city, sunset, run" },
+    Theme { name: "Memory", starts: 11.3, next: [11.6, 38.1, 12.6, 10.2, 11.0, 5.0, 0.3, 1.1, 9.1], words: "remember, memory, met, nostalgic" },
+    Theme { name: "Sorrow & Love", starts: 2.4, next: [5.1, 12.5, 32.1, 6.1, 13.2, 4.6, 0.1, 0.5, 25.1], words: "love, express, cry, mind" },
+    Theme { name: "Life & World", starts: 9.0, next: [5.1, 6.3, 4.5, 49.2, 13.5, 1.3, 0.2, 5.0, 14.0], words: "live, future, bravery, destination, reality" },
+    Theme { name: "Dream & Future", starts: 11.5, next: [5.5, 6.9, 7.0, 11.9, 45.5, 2.5, 0.5, 0.7, 18.5], words: "dream, future, new, world, one" },
+    Theme { name: "1970s pop", starts: 10.3, next: [10.5, 3.6, 4.9, 2.0, 4.5, 52.0, 1.3, 2.9, 16.1], words: "lie, romance, rose, lullaby, kiss" },
+    Theme { name: "Enka", starts: 17.4, next: [0.9, 0.3, 0.0, 0.4, 0.8, 1.4, 65.5, 1.3, 28.8], words: "human life, harbor, sake, old home" },
+    Theme { name: "Modern Song", starts: 10.3, next: [6.5, 1.2, 0.6, 8.1, 1.2, 3.9, 1.4, 62.1, 12.7], words: "paradise, cute, drama, dance" },
 ];
 
 /// Malmi et al.: how often the true next line comes first among 300.

@@ -8,7 +8,8 @@ const LARGEST_SIZE: f64 = 58.0;
 /// No word is smaller than this share of the largest.
 const LEAST_SHARE: f64 = 0.22;
 const LONGEST_WORD: usize = 20;
-const GAP: f64 = 4.0;
+/// The room beside a word, as a share of its size. Japanese words would run together without it.
+const GAP: f64 = 0.22;
 const SPIRAL_PLACES: u32 = 3000;
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
@@ -68,8 +69,9 @@ fn lay_out(words: &[(String, f64)], largest: f64, spiral: &[Place]) -> Option<Ve
         let width = size * ems(word);
         let is_free = |&&(x, y): &&Place| {
             let is_clear = |other: &Placed| {
-                (x - other.centre.0).abs() > (width + other.width) / 2.0 + GAP
-                    || (y - other.centre.1).abs() > 0.52 * (size + other.size)
+                let sizes = size + other.size;
+                (x - other.centre.0).abs() > (width + other.width) / 2.0 + GAP * sizes
+                    || (y - other.centre.1).abs() > 0.54 * sizes
             };
             x.min(WIDTH - x) > width / 2.0
                 && y.min(HEIGHT - y) > 0.6 * size

@@ -97,10 +97,11 @@ fn column(table: &Table, index: usize) -> Vec<Cell> {
             let value = row[index + offset].as_f64().filter(|end| end.is_finite())?;
             Some(real(value, decimals - usize::from(is_percentage)))
         };
-        let interval = has_interval.then(|| Some(format!("{} to {}", end(1)?, end(2)?)));
+        let ends = has_interval.then(|| end(1).zip(end(2))).flatten();
+        let interval = ends.filter(|(low, high)| low != high);
         Cell {
             text,
-            interval: interval.flatten(),
+            interval: interval.map(|(low, high)| format!("{low} to {high}")),
             numeric,
         }
     };

@@ -5,7 +5,7 @@ use crate::report::document::{Block, Document, Exhibit, Layout};
 use crate::report::safe;
 
 pub fn document(document: &Document) -> String {
-    let total = |(number, what): &(i64, &str)| format!("{what}: {}", count(*number));
+    let total = |(number, what): &(i64, &str)| format!("{} {what}", count(*number));
     let totals: Vec<String> = document.totals.iter().map(total).collect();
     let mut parts = vec![format!("# {}\n", escaped(&document.title))];
     parts.push(format!("{}\n", totals.join(" · ")));

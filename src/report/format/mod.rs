@@ -47,8 +47,9 @@ fn csv(table: &Table) -> Result<String> {
             *text = safe::text(text);
         }
     }
-    // Without a byte-order mark, Excel garbles Japanese.
-    let mut bytes = Vec::from("\u{FEFF}");
+    let mut bytes = Vec::new();
     table.write(Format::Csv, &mut bytes)?;
-    Ok(String::from_utf8(bytes)?)
+    // Without a byte-order mark, Excel garbles all but ASCII.
+    let mark = if bytes.is_ascii() { "" } else { "\u{FEFF}" };
+    Ok(mark.to_owned() + str::from_utf8(&bytes)?)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Facts;
-use crate::report::document::{Block, Blocks, Layout, Section};
+use crate::report::document::{Blocks, Layout};
 use crate::report::query;
 
 pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
@@ -17,27 +17,11 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
             .into();
     }
     blocks.table(sources);
-    for (name, layout) in [
-        ("exclusions", Layout::Rows),
-        ("splits", Layout::Rows),
-        ("coverage", Layout::Rows),
-        ("languages", Layout::Folded),
-        ("cleaning", Layout::Folded),
-    ] {
-        blocks.table(query::exhibit(facts.store, name, [])?.laid_out(layout));
+    blocks.table(query::exhibit(facts.store, "exclusions", [])?);
+    blocks.table(facts.splits.clone());
+    blocks.table(query::exhibit(facts.store, "coverage", [])?);
+    for name in ["languages", "cleaning"] {
+        blocks.table(query::exhibit(facts.store, name, [])?.laid_out(Layout::Folded));
     }
     Ok(())
-}
-
-/// The kept songs, lines and words: sums of the table of splits, which reads every song.
-pub fn totals(sections: &[Section]) -> Vec<(i64, &'static str)> {
-    let mut blocks = sections.iter().flat_map(|section| &section.blocks);
-    let splits = blocks.find_map(|block| match block {
-        Block::Table(exhibit) if exhibit.name == "splits" => Some(query::rows(&exhibit.table)),
-        _ => None,
-    });
-    let sum = |column| splits.iter().flatten().map(|row| row.count(column)).sum();
-    ["songs", "lines", "words"]
-        .map(|column| (sum(column), column))
-        .into()
 }

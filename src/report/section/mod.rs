@@ -16,7 +16,7 @@ mod writing;
 use anyhow::Result;
 
 use super::catalogue::Catalogue;
-use super::document::{Block, Blocks, Document, Section};
+use super::document::{Block, Blocks, Document, Exhibit, Section};
 use super::{Settings, query};
 use crate::store::Store;
 use ordering::Comparisons;
@@ -31,6 +31,8 @@ struct Facts<'a> {
     store: &'a Store,
     catalogue: Catalogue,
     comparisons: Comparisons,
+    /// It reads every song, and gives the totals too.
+    splits: Exhibit,
     /// The largest genres, each with its main language. `None` holds the songs without one.
     genres: Vec<(Option<String>, String)>,
     has_more_genres: bool,
@@ -69,6 +71,7 @@ pub fn document(store: &Store, settings: &Settings) -> Result<Document> {
         store,
         catalogue: Catalogue::read(store)?,
         comparisons: Comparisons::read(store)?,
+        splits: query::exhibit(store, "splits", [])?,
         genres,
         has_more_genres: subjects.rows.len() > MOST_GENRES,
         shows_lyrics: is_sample || settings.generated_lyrics,
@@ -80,9 +83,6 @@ pub fn document(store: &Store, settings: &Settings) -> Result<Document> {
         let Blocks(blocks) = blocks;
         sections.extend((!blocks.is_empty()).then_some(Section { title, blocks }));
     }
-    let mut totals = corpus::totals(&sections);
-    totals.push((named_genres as i64, "genres"));
-    totals.push((facts.catalogue.models().count() as i64, "models"));
     let title = match recipe {
         Some(name) => format!("Lyrics corpus: {name}"),
         None => "Lyrics corpus".into(),
@@ -90,10 +90,27 @@ pub fn document(store: &Store, settings: &Settings) -> Result<Document> {
     let document = Document {
         title: settings.title.clone().unwrap_or(title),
         caveats: caveats(&facts, is_sample),
-        totals,
+        totals: totals(&facts, named_genres),
         sections,
     };
     Ok(document.with_distinct_names())
+}
+
+fn totals(facts: &Facts, genres: usize) -> Vec<(i64, &'static str)> {
+    let splits = query::rows(&facts.splits.table);
+    let sum = |column| splits.iter().map(|row| row.count(column)).sum();
+    let totals = [
+        (sum("songs"), "songs"),
+        (sum("lines"), "lines"),
+        (sum("words"), "words"),
+        (genres as i64, "genres"),
+        (facts.catalogue.models().count() as i64, "models"),
+    ];
+    let agree = |(count, what): (i64, &'static str)| match count {
+        1 => (count, what.trim_end_matches('s')),
+        _ => (count, what),
+    };
+    totals.map(agree).into()
 }
 
 fn caveats(facts: &Facts, is_sample: bool) -> Vec<String> {

@@ -57,10 +57,15 @@ pub fn reversals<T>(
     for a in entrants {
         for b in entrants
             .iter()
-            .filter(|b| a.here > b.here && a.published < b.published)
+            .filter(|b| a.here >= b.here && a.published < b.published)
         {
+            let place = if a.here > b.here {
+                "above"
+            } else {
+                "level with"
+            };
             let sentence = format!(
-                "Here the {} is above the {} ({:.2} against {:.2}), and in the paper below \
+                "Here the {} is {place} the {} ({:.2} against {:.2}), and in the paper below \
                  ({:.2} against {:.2}).",
                 a.name, b.name, a.here, b.here, a.published, b.published
             );

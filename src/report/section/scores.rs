@@ -42,7 +42,7 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
     Ok(())
 }
 
-/// One row a model, evaluated or not.
+/// One row a model, evaluated or not. The tested ones come first.
 pub fn headlines(catalogue: &Catalogue) -> Table {
     let row = |(group, model): (&Group, &Model)| {
         let split = model.split(&HEADLINES.map(|column| column.1));
@@ -54,7 +54,9 @@ pub fn headlines(catalogue: &Catalogue) -> Table {
             .with("split", split);
         with_results(record, model, split.unwrap_or_default(), &HEADLINES)
     };
-    catalogue.models().map(row).collect()
+    let mut models: Vec<_> = catalogue.models().collect();
+    models.sort_by_key(|(_, model)| !model.is_tested());
+    models.into_iter().map(row).collect()
 }
 
 fn with_results(record: Record, model: &Model, split: &str, metrics: &Metrics) -> Record {

@@ -9,11 +9,11 @@ use super::{Facts, NO_GENRE};
 use crate::report::catalogue::{Group, Model};
 use crate::report::document::{Blocks, Exhibit, Layout};
 use crate::report::figure::{self, Figure, Heat};
-use crate::report::published::{WATANABE_STATES, WATANABE_THEMES};
+use crate::report::published::{Theme, WATANABE_STATES, WATANABE_THEMES};
 use crate::report::query::{self, Row};
 use crate::report::record::Record;
 use crate::report::safe;
-use crate::table::{Table, Value};
+use crate::table::Table;
 
 /// So many states, the largest, fit across a figure or a table.
 const MOST_STATES: usize = 20;
@@ -22,6 +22,7 @@ const MOST_SONGS: i64 = 30_000;
 const SONGS_SHOWN: usize = 12;
 /// A title may be a song's first line, so a long one is clipped.
 const TITLE_COLUMNS: usize = 20;
+const TRANSITIONS: &str = "% chance of the column's state after the row's";
 
 /// A song, with the state of each of its lines.
 type Path<'a> = (Row<'a>, Vec<usize>);
@@ -41,7 +42,7 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
     for model in shown {
         write_model(facts, model, blocks)?;
     }
-    blocks.table(published());
+    write_published(blocks);
     Ok(())
 }
 
@@ -52,6 +53,7 @@ fn main_model<'a>(group: &'a Group, unit: &str) -> Option<&'a Model> {
         .filter(|model| model.unit.as_deref() == Some(unit));
     hmms.min_by_key(|model| {
         let states = model.number("states").unwrap_or_default();
+        // Floats that are not negative order as their bits do.
         let accuracy = model
             .result("dev", "accuracy")
             .map(|estimate| estimate.value.to_bits());
@@ -173,7 +175,7 @@ fn transitions(table: &Table, numbers: &[String]) -> Heat<'static> {
         (source, cells)
     };
     Heat {
-        measure: "% chance of the column's state after the row's",
+        measure: TRANSITIONS,
         rows: [&["START".into()], numbers]
             .concat()
             .into_iter()
@@ -244,28 +246,64 @@ fn matrix(heat: &Heat, rows: &str, columns: &str) -> Table {
         let cells = heat.columns.iter().zip(values);
         cells.fold(
             Record::default().with(rows, &**label),
-            |record, (name, &value)| {
-                record.with(&format!("{columns}_{name}_pct"), Value::from(value))
-            },
+            |record, (name, &value)| record.with(&format!("{columns}_{name}_pct"), value),
         )
     };
     heat.rows.iter().map(record).collect()
 }
 
-fn published() -> Exhibit {
-    let record = |&(name, [starts, stays, ends], words): &(&str, [f64; 3], &str)| {
+fn write_published(blocks: &mut Blocks) {
+    let themes = || (1usize..).zip(&WATANABE_THEMES);
+    let record = |(state, theme): (usize, &Theme)| {
         Record::default()
-            .with("state", name)
-            .with("starts_pct", starts)
-            .with("stays_pct", stays)
-            .with("ends_pct", ends)
-            .with("words", words)
+            .with("state", state)
+            .with("name", theme.name)
+            .with("starts_pct", theme.starts)
+            .with("stays_pct", theme.next[state - 1])
+            .with("ends_pct", theme.next[WATANABE_THEMES.len()])
+            .with("words", theme.words)
     };
-    Exhibit::new(
-        "watanabe-tables-3-4",
-        "Published: Watanabe et al.'s verse states",
-        "From their Tables 3 and 4, which show eight of ten states. The authors named the states and \
-         translated the words. The last three are genres, which a song seldom leaves.",
-        WATANABE_THEMES.iter().map(record).collect(),
-    )
+    blocks.heading("Published: Watanabe et al.'s verse HMM");
+    blocks.table(Exhibit::new(
+        "watanabe-table-4",
+        "Table 4, representative words",
+        "The paper shows eight of its ten states. Its authors named them and translated the words. \
+         The last three are genres, which a song seldom leaves.",
+        themes().map(record).collect(),
+    ));
+    let starts = themes().map(|(_, theme)| Some(theme.starts)).chain([None]);
+    let row = |(state, theme): (usize, &Theme)| {
+        (
+            format!("{state} {}", theme.name),
+            theme.next.map(Some).into(),
+        )
+    };
+    let transitions = Heat {
+        measure: TRANSITIONS,
+        columns: themes()
+            .map(|(state, _)| state.to_string())
+            .chain(["END".into()])
+            .collect(),
+        rows: [("START".into(), starts.collect())]
+            .into_iter()
+            .chain(themes().map(row))
+            .collect(),
+    };
+    blocks.figures([Figure::new(
+        "transitions",
+        "Transitions",
+        "published",
+        transitions.draw(),
+    )]);
+    let (title, note) = (
+        "Table 3, transitions",
+        "As published; two states are left out.",
+    );
+    let table = Exhibit::new(
+        "watanabe-table-3",
+        title,
+        note,
+        matrix(&transitions, "from", "to"),
+    );
+    blocks.table(table.laid_out(Layout::Folded));
 }

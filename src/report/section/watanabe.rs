@@ -13,6 +13,7 @@ use crate::table::Table;
 
 const LN_PROB: &str = "metered_line_ln_prob";
 const RAW: &str = "accuracy_raw";
+const CHANCE_PCT: f64 = 50.0;
 const SPLITS: [&str; 2] = ["dev", "test"];
 
 /// One of the paper's measures.
@@ -60,7 +61,7 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
              cannot be set beside a perplexity. Higher is better. The paper names no base. Its \
              HMMs are bigrams and its baseline a trigram, which confounds order with topic: a plain \
              bigram, and an HMM of order 3, tell the two apart.",
-            table(group, &TABLE_1, &[]),
+            scores(group, &TABLE_1, &[]),
         );
         blocks.table(table.of(&group.songs));
         explain(facts, group, &TABLE_1, blocks);
@@ -77,7 +78,7 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
                  away the luck of a distractor made of common words. Chance is 50%.",
                 group.split(RAW)
             ),
-            self::table(group, &TABLE_2, &ours),
+            scores(group, &TABLE_2, &ours),
         );
         blocks.table(table.of(&group.songs));
         explain(facts, group, &TABLE_2, blocks);
@@ -120,7 +121,7 @@ fn departures(model: &Model) -> usize {
     model.settings.iter().filter(departs).count()
 }
 
-fn table(group: &Group, measure: &Measure, more: &[(&str, &str)]) -> Table {
+fn scores(group: &Group, measure: &Measure, more: &[(&str, &str)]) -> Table {
     let Measure { metric, unit, .. } = measure;
     let row = |model: &Model| {
         let stands_for = |theirs: &&Watanabe| {
@@ -176,7 +177,7 @@ fn explain(facts: &Facts, group: &Group, measure: &Measure, blocks: &mut Blocks)
     let sentences = reversals(&entrants, |a, b| {
         let (low, high) = facts.comparisons.get(a, b, split, metric)?.0.interval?;
         let verdict = if low > 0.0 {
-            "is not chance"
+            "is unlikely to be chance"
         } else {
             "may be chance"
         };
@@ -184,22 +185,36 @@ fn explain(facts: &Facts, group: &Group, measure: &Measure, blocks: &mut Blocks)
             "The gap {verdict}: its paired interval is {low:.2} to {high:.2}."
         ))
     });
-    if sentences.is_empty() {
-        return blocks.paragraph(format!(
-            "On {split}, these models come in the paper's order."
-        ));
+    blocks.paragraph(match sentences.is_empty() {
+        true => format!("On {split}, these models come in the paper's order."),
+        false => sentences.join(" "),
+    });
+    match metric {
+        LN_PROB if sentences.is_empty() => {}
+        LN_PROB => blocks.paragraph(cause_in_table_1(group, split, &entrants)),
+        _ => blocks.paragraph(against_chance(split, &entrants)),
     }
-    let cause = match metric {
-        LN_PROB => cause_in_table_1(group, split, &entrants),
-        _ => "Raw probability mostly measures how common a line's words are, so it parts the \
-              models by little; the columns by context show what each has learnt of a song."
-            .into(),
+}
+
+fn against_chance(split: &str, entrants: &[Entrant<&Model>]) -> String {
+    let verdict = |entrant: &Entrant<&Model>| {
+        let verdict = match entrant.ours.result(split, RAW).and_then(|raw| raw.interval) {
+            Some((low, _)) if low > CHANCE_PCT => "is above chance",
+            Some((_, high)) if high < CHANCE_PCT => "is below chance",
+            _ => "cannot be told from chance",
+        };
+        format!("the {} {verdict}", entrant.name)
     };
-    blocks.paragraph(format!("{} {cause}", sentences.join(" ")));
+    format!(
+        "By the intervals of raw probability on {split}: {}. Raw probability mostly measures how \
+         common a line's words are, which can drown what a state says of them; the columns by \
+         context leave that out.",
+        entrants.iter().map(verdict).collect::<Vec<_>>().join("; ")
+    )
 }
 
 fn cause_in_table_1(group: &Group, split: &str, entrants: &[Entrant<&Model>]) -> String {
-    let cause = "In the paper, sparse bigrams cost the HMMs 5 to 10 against the trigram. Here each \
+    let cause = "The paper's HMMs, whose bigrams are sparse, lose 5 to 10 to its trigram. Here each \
                  state's bigram backs off to the shared one, so an HMM stays near a plain bigram";
     let is_bigram = |model: &&Model| {
         model.kind == "ngram"

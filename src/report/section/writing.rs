@@ -48,6 +48,10 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
         blocks.figures((!started.is_empty()).then(|| topic_figure(group, &started)));
         blocks.table(like(&topics, started.iter().map(topic_record).collect()));
     }
+    if !blocks.0.is_empty() {
+        blocks.paragraph("None of this says whether a song is good. For people to judge that, “kashi blind” writes a \
+             sheet of human and generated lines, after Kucharski et al.'s section 8.2.");
+    }
     if facts.shows_lyrics {
         write_samples(facts, blocks)?;
     }
