@@ -1,8 +1,8 @@
--- Generated songs beside human ones
--- Songs come from stated seeds, and none is picked; the human ones are dev songs. Repeated lines are left
+-- Generated songs beside the corpus's own
+-- Songs come from stated seeds, and none is picked; the held-out sample is of dev songs. Repeated lines are left
 -- out. A rhymed line rhymes, on another word, with one of the two before. Distinct words are a share of a
 -- song's words, and distinct pairs of all the songs' pairs. A copied line holds a long line or span of a
--- training song; the longest copy is in words.
+-- training song; the longest copy is in words. In English, moras are syllables.
 select
     model,
     writer,

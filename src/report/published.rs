@@ -26,7 +26,7 @@ pub const FIGURE_5: [&str; 11] = [
 ];
 
 pub const SECTION_8_1: [&str; 4] = [
-    "human sample",
+    "held-out sample",
     "bigram generator",
     "trigram generator",
     "LSTM",

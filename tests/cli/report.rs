@@ -125,6 +125,15 @@ fn genres_agree_with_the_view_and_stand_beside_the_published_ones() {
     assert!(files["tables/genres.tex"].contains(r"Songs & 32 & 32 & 32 \\"));
 
     assert_eq!(texts(&files["figures/cloud-enka.svg"], "text").len(), 50);
+    let keyness = rows(&files, "keyness");
+    let viewed = workdir.sql(
+        "select * from keyness where genre = 'gospel' and songs >= 3 and not stop_word limit 1",
+    );
+    let first = find(&keyness, "genre", "gospel");
+    assert_eq!(first["word"], viewed[0]["word"].as_str().unwrap());
+    for column in ["tokens_against", "log_likelihood", "log_ratio"] {
+        assert!((number(first, column) - viewed[0][column].as_f64().unwrap()).abs() < 1e-9);
+    }
     // Keyness needs another genre in the same language.
     assert!(files.contains_key("figures/keyness-gospel.svg"));
     assert!(!files.contains_key("figures/keyness-enka.svg"));
@@ -233,9 +242,10 @@ fn a_snapshot_gives_the_same_bytes_after_its_database_has_gone_stale() {
 #[test]
 fn lyrics_are_shown_only_if_generated_and_asked_for() {
     let workdir = Workdir::new();
-    let songs = format!("{}/corpora/sample/gospel", env!("CARGO_MANIFEST_DIR"));
+    let songs = format!("{}/corpora/sample", env!("CARGO_MANIFEST_DIR"));
     let recipe = format!(
-        "[[source]]\npath = '{songs}'\ngenre = 'gospel'\n\
+        "[[source]]\npath = '{songs}/gospel'\ngenre = 'gospel'\n\
+         [[source]]\npath = '{songs}/hip-hop'\ngenre = 'gospel'\n\
          [[model]]\nname = 'tri'\nkind = 'ngram'\n\
          [[model]]\nname = 'net'\nkind = 'lstm'\nlayers = [8]\nepochs = 2\n\
          [[writing]]\nmodels = ['tri']\n"
@@ -262,7 +272,7 @@ fn lyrics_are_shown_only_if_generated_and_asked_for() {
     let writers = rows(&files, "writing-all-en");
     assert_eq!(
         json!(number(
-            find(&writers, "writer", "human sample"),
+            find(&writers, "writer", "held-out sample"),
             "words_per_line"
         )),
         human

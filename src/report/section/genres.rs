@@ -84,7 +84,7 @@ fn beside_published(genres: &[Row]) -> Option<Exhibit> {
             "kucharski-figure-5",
             "Beside Kucharski et al.'s Figure 5",
             "Genres are matched by name alone, so the songs may be other ones: the paper's gospel \
-             corpus is not available. It counted tokens that are not alphabetic too, and excluded \
+             corpus is not available. Its authors counted tokens that are not alphabetic too, and excluded \
              no song; the plain profile comes closest to it.",
             FIGURE_5.iter().enumerate().map(measure).collect(),
         )

@@ -244,9 +244,12 @@ fn figures(group: &Group) -> Vec<Figure> {
         let split = group.split(metric);
         let scored = |model| Some((model, Model::result(model, split, metric)?));
         let mut scored: Vec<_> = group.models.iter().filter_map(scored).collect();
-        let vocabulary = &scored.first()?.0.vocabulary;
+        let vocabularies: Vec<&String> =
+            scored.iter().map(|(model, _)| &model.vocabulary).collect();
+        let models_with = |one: &&&String| vocabularies.iter().filter(|other| other == one).count();
+        let commonest = *vocabularies.iter().max_by_key(models_with)?;
         scored.retain(|(model, estimate)| {
-            let is_comparable = metric != "perplexity" || model.vocabulary == *vocabulary;
+            let is_comparable = metric != "perplexity" || model.vocabulary == *commonest;
             is_comparable && estimate.value.is_finite()
         });
         let bars = scored.iter().map(|(model, estimate)| Bar {

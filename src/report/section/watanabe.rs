@@ -130,7 +130,7 @@ fn scores(group: &Group, measure: &Measure, more: &[(&str, &str)]) -> Table {
         let theirs = WATANABE.iter().find(stands_for);
         let role = theirs.map(|theirs| match departures(model) {
             0 => format!("{}, as published", theirs.name),
-            _ => format!("{}, our settings", theirs.name),
+            _ => format!("{}, other settings", theirs.name),
         });
         let mut record = Record::default()
             .with("model", &*model.name)

@@ -10,7 +10,7 @@ use crate::report::record::Record;
 use crate::table::Table;
 
 pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
-    let Some(counts) = by_genre(facts, "word_counts")? else {
+    let Some(counts) = word_counts(facts)? else {
         return Ok(());
     };
     blocks.paragraph(
@@ -33,7 +33,9 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
     blocks.table(list.laid_out(Layout::Folded));
     blocks.table(counts.laid_out(Layout::Download));
 
-    if let Some(keyness) = by_genre(facts, "keyness")? {
+    let shown = serde_json::to_string(&facts.genres)?;
+    let keyness = query::exhibit(facts.store, "keyness", [shown])?;
+    if !keyness.table.rows.is_empty() {
         blocks.heading("What sets each genre apart");
         let genres = query::runs(&keyness.table, &["genre"]);
         blocks.figures(genres.iter().map(|rows| key_bars(rows)));
@@ -50,9 +52,10 @@ pub fn write(facts: &Facts, blocks: &mut Blocks) -> Result<()> {
     Ok(())
 }
 
-/// One query's rows for all the genres shown, if there are any.
-fn by_genre(facts: &Facts, name: &str) -> Result<Option<Exhibit>> {
-    let each = |(genre, language): &(_, _)| query::exhibit(facts.store, name, (genre, language));
+/// The commonest words of all the genres shown, if there are any.
+fn word_counts(facts: &Facts) -> Result<Option<Exhibit>> {
+    let each =
+        |(genre, language): &(_, _)| query::exhibit(facts.store, "word_counts", (genre, language));
     let exhibits = facts.genres.iter().map(each).collect::<Result<Vec<_>>>()?;
     let joined = exhibits.into_iter().reduce(|mut all, more| {
         all.table.rows.extend(more.table.rows);

@@ -17,7 +17,7 @@ use crate::table::Table;
 const OTHER_WRITERS: [&str; 3] = ["human", "kucharski bigram", "kucharski trigram"];
 const DIAGNOSTIC: &str = "trigram_perplexity";
 /// The distances, in lines, that the table of topics shows.
-const DISTANCES: [i64; 6] = [1, 2, 3, 4, 8, 12];
+const DISTANCES: [i64; 6] = [1, 2, 3, 4, 6, 8];
 
 /// Who wrote some songs, and the rows about them.
 struct Writer<'a> {
@@ -137,7 +137,7 @@ fn write_diagnostic(group: &Group, writers: &[Writer], blocks: &mut Blocks) {
         "A diagnostic, after Kucharski et al.'s section 8.1",
         "One trigram scores every writer's songs. It favours its own kind, so this says how like a \
          trigram a writer is, and not how good: compare models by their held-out perplexity. The \
-         published figures are low because the paper's script rewards unseen events, and its \
+         paper's figures are low because its script rewards unseen events, and its \
          validation songs were in training.",
         records.into_iter().collect(),
     );
@@ -145,7 +145,7 @@ fn write_diagnostic(group: &Group, writers: &[Writer], blocks: &mut Blocks) {
     let sentences = reversals(&entrants, |_, _| None);
     if !sentences.is_empty() {
         blocks.paragraph(format!(
-            "{} Here the human songs are truly held out, and unseen events cost what they should.",
+            "{} Here the corpus's songs are truly held out, and unseen events cost what they should.",
             sentences.join(" ")
         ));
     }
