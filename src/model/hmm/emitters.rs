@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::model::archive::{Archive, Array, Writer};
-use crate::model::ngram::trie::{ABSENT, Node, children};
+use crate::model::ngram::links::{ABSENT, Node, children};
 use crate::model::ngram::{Ngram, line_events};
 use crate::model::vocabulary::LINE_START;
 use crate::model::{Backoff, Model, Song, Vocabulary, WordId};
@@ -54,8 +54,8 @@ impl Emitters {
         songs: &[Song],
         paths: &[Vec<u8>],
     ) -> Self {
-        let bigrams = &shared.levels[1];
-        let links = bigrams.links();
+        let (unigrams, bigrams) = (shared.levels[0].nodes(), shared.levels[1].nodes());
+        let links = shared.links(1);
         // Each bigram's node, above its state.
         let of_song = |(song, path): (&Song, &Vec<u8>)| {
             let mut events = Vec::with_capacity(song.events());
@@ -78,7 +78,7 @@ impl Emitters {
             let runs = events.chunk_by(|a, b| a == b);
             runs.map(|run| {
                 (
-                    (run[0] >> 8) as usize,
+                    (run[0] >> 8) as Node,
                     usize::from(run[0] as u8),
                     run.len() as f32,
                 )
@@ -87,22 +87,22 @@ impl Emitters {
 
         let mut word_counts = vec![0.0; shared.vocabulary().size() * states];
         for (node, state, count) in counts() {
-            word_counts[links.words[node] as usize * states + state] += count;
+            word_counts[bigrams.word(node) as usize * states + state] += count;
         }
-        let lifts = lifts(word_counts, &shared.levels[0].ln_probs, states);
+        let lifts = lifts(word_counts, &shared, states);
         let mut scales = tilted_sums(&shared, &lifts, states);
 
         let (mut own, mut own_starts) = (Vec::<Own>::new(), Vec::new());
         let mut counts = counts().peekable();
         for (previous, scales) in (0..).zip(scales.chunks_mut(states)) {
-            let (end, first) = (children(links.starts, previous).end, own.len());
+            let (end, first) = (unigrams.children(previous).end, own.len());
             let (mut totals, mut kept) = (vec![SHARED_WEIGHT; states], vec![0.0; states]);
             while let Some((node, state, count)) = counts.next_if(|&(node, ..)| node < end) {
                 totals[state] += f64::from(count);
                 // Each count is discounted by one, so a single song leaves no entry.
                 if count > 1.0 {
                     kept[state] += f64::from(count - 1.0);
-                    own_starts.resize(node + 1, own.len() as u32);
+                    own_starts.resize(node as usize + 1, own.len() as u32);
                     own.push(Own {
                         state: state as u32,
                         prob: count - 1.0,
@@ -116,7 +116,7 @@ impl Emitters {
                 *scale = (1.0 - kept[state] / totals[state]) as f32 / *scale;
             }
         }
-        own_starts.resize(links.words.len() + 1, own.len() as u32);
+        own_starts.resize(shared.levels[1].size() + 1, own.len() as u32);
         Self {
             shared,
             states,
@@ -137,13 +137,14 @@ impl Emitters {
                 .zip(lifts)
                 .for_each(|(out, lift)| *out = prob * lift);
         };
-        let bigrams = &self.shared.levels[1];
-        let (ln_bigram, own) = match bigrams.links().find(previous, word) {
+        let levels = &self.shared.levels;
+        let (unigrams, bigrams) = (levels[0].nodes(), levels[1].nodes());
+        let (ln_bigram, own) = match self.shared.links(1).find(previous, word) {
             ABSENT => (
-                bigrams.ln_backoffs[previous as usize] + self.shared.ln_prob(&[], word),
+                unigrams.ln_backoff(previous) + unigrams.ln_prob(word),
                 &[][..],
             ),
-            node => (bigrams.ln_probs[node as usize], self.own_of(node)),
+            node => (bigrams.ln_prob(node), self.own_of(node)),
         };
         let (bigram, scales) = (
             ln_bigram.exp(),
@@ -198,11 +199,7 @@ impl Emitters {
             own_starts: file.array("own_starts")?,
             own: file.array("own")?,
         };
-        let bigrams = loaded
-            .shared
-            .levels
-            .get(1)
-            .map(|level| level.words.len() + 1);
+        let bigrams = loaded.shared.levels.get(1).map(|level| level.size() + 1);
         let whole = bigrams == Some(loaded.own_starts.len())
             && [loaded.lifts.len(), loaded.scales.len()] == [size; 2];
         ensure!(
@@ -214,7 +211,7 @@ impl Emitters {
 }
 
 /// Turns `[word][state]` counts into lifts, under which each state's unigrams sum to one.
-fn lifts(mut counts: Vec<f32>, ln_unigrams: &[f32], states: usize) -> Vec<f32> {
+fn lifts(mut counts: Vec<f32>, shared: &Ngram, states: usize) -> Vec<f32> {
     let column_sums = |values: &[f32], weight: &dyn Fn(usize) -> f64| {
         let mut sums = vec![0.0; states];
         for (word, row) in values.chunks(states).enumerate() {
@@ -233,7 +230,9 @@ fn lifts(mut counts: Vec<f32>, ln_unigrams: &[f32], states: usize) -> Vec<f32> {
             *count = (*count + LIFT_PRIOR) / ((share * state_total) as f32 + LIFT_PRIOR);
         }
     }
-    let sums = column_sums(&counts, &|word| ln_unigrams[word].exp().into());
+    let sums = column_sums(&counts, &|word| {
+        shared.ln_prob(&[], word as WordId).exp().into()
+    });
     for row in counts.chunks_mut(states) {
         row.iter_mut()
             .zip(&sums)
@@ -296,7 +295,7 @@ impl Backoff for StateModel<'_> {
         };
         // The same as `prob`, without finding each bigram again.
         let scale = emitters.scales[previous as usize * emitters.states + state];
-        let mut node = shared.levels[1].starts[previous as usize];
+        let mut node = shared.levels[0].nodes().first_child(previous);
         let backoff = shared.successors(history, &mut |word, prob| {
             let own = emitters
                 .own_of(node)

@@ -9,15 +9,16 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
+use super::links::{ABSENT, Node};
 use super::memory::Budget;
-use super::trie::{ABSENT, Node};
 use crate::model::vocabulary::{LINE_END, LINE_START};
 use crate::model::{Song, WordId};
 use crate::progress::Progress;
 
-/// One order's n-grams, laid out as in [`super::trie::Level`].
+/// One order's n-grams, sorted by parent (the n-gram less its last word), then by word.
 #[derive(Clone, Default)]
 pub struct Counts {
+    /// By parent: where its children start. One more entry closes the last.
     pub starts: Vec<Node>,
     pub words: Vec<WordId>,
     pub counts: Vec<u32>,

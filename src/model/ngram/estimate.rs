@@ -5,8 +5,9 @@ use rayon::prelude::*;
 
 use super::count::Counts;
 use super::discount::{Discounts, Smoothing};
+use super::links::{self, BATCH, Column, Links, Node, Slot, children};
 use super::memory::Budget;
-use super::trie::{self, BATCH, Level, Links, Node, children};
+use super::trie::{Branches, Level};
 use crate::model::vocabulary::LINE_START;
 
 /// Katz's weight divides by the lower order's unseen mass. Below this, that is mostly rounding.
@@ -25,7 +26,7 @@ struct Order {
     pruned: Vec<bool>,
     backoffs: Vec<f32>,
     /// Empty until it is needed.
-    slots: Vec<Node>,
+    slots: Vec<Slot>,
 }
 
 /// The model's levels, and the orders whose discounts could not be estimated.
@@ -36,11 +37,12 @@ pub fn estimate(
     thresholds: &[u32],
     budget: &Budget,
 ) -> Result<(Vec<Level>, Vec<usize>)> {
-    // Beside the words and values: suffixes and marks, or the index; below the top, both.
-    let sizes = counts.iter().rev().enumerate();
-    let bytes = sizes.map(|(below_top, level)| {
-        8 * level.starts.len() + if below_top == 0 { 16 } else { 21 } * level.words.len()
-    });
+    // An n-gram's word, value, mark and slots, with its suffix or its finished node. Below the
+    // top it is also a parent, and its node is twice the size.
+    let sizes = counts.iter().rev().map(|level| level.words.len());
+    let bytes = sizes
+        .enumerate()
+        .map(|(below_top, size)| size * if below_top == 0 { 20 } else { 29 });
     budget.check(bytes.sum())?;
 
     let mut orders: Vec<Order> = counts.into_iter().zip(thresholds).map(Order::new).collect();
@@ -66,12 +68,18 @@ pub fn estimate(
         let (lower, order) = orders.split_at_mut(n);
         order[0].drop_pruned(&lower[n - 1].pruned);
     }
-    // A unigram's node is its word, so the first level is never searched.
-    orders[0].slots = vec![trie::ABSENT];
-    Ok((
-        orders.into_par_iter().map(Order::finish).collect(),
-        fallbacks,
-    ))
+    // A unigram's node is its word, so the first level needs no index.
+    orders[1..].par_iter_mut().for_each(Order::index);
+    let (mut levels, mut branches) = (Vec::new(), None);
+    for order in orders.into_iter().rev() {
+        let probs = bytemuck::cast_slice(&order.values);
+        levels.insert(0, Level::new(&order.words, probs, branches, order.slots));
+        branches = Some(Branches {
+            starts: order.starts,
+            backoffs: order.backoffs,
+        });
+    }
+    Ok((levels, fallbacks))
 }
 
 fn suffixes(order: &Order, lower: &Order) -> Vec<Node> {
@@ -79,8 +87,8 @@ fn suffixes(order: &Order, lower: &Order) -> Vec<Node> {
         return order.words.clone();
     }
     let links = Links {
-        starts: &lower.starts,
-        words: &lower.words,
+        starts: Column::new(&lower.starts, 1),
+        words: Column::new(&lower.words, 1),
         slots: &lower.slots,
     };
     let mut found = vec![0; order.words.len()];
@@ -96,7 +104,7 @@ fn suffixes(order: &Order, lower: &Order) -> Vec<Node> {
                 parent += 1;
             }
             *shortened = lower.suffixes[parent];
-            trie::prefetch(links.starts, *shortened as usize);
+            links.starts.prefetch(*shortened);
         }
         links.find_batch(&parents[..words.len()], words, found);
     });
@@ -148,7 +156,7 @@ impl Order {
 
     fn index(&mut self) {
         if self.slots.is_empty() {
-            self.slots = trie::index(&self.starts, &self.words);
+            self.slots = links::index(&self.starts, &self.words);
         }
     }
 
@@ -208,25 +216,6 @@ impl Order {
         remove_marked(&mut self.words, &self.pruned);
         remove_marked(&mut self.values, &self.pruned);
         self.slots = Vec::new();
-    }
-
-    fn finish(mut self) -> Level {
-        let mut probs: Vec<f32> = bytemuck::cast_vec(std::mem::take(&mut self.values));
-        let mut backoffs = std::mem::take(&mut self.backoffs);
-        let values = probs
-            .par_chunks_mut(1 << 14)
-            .chain(backoffs.par_chunks_mut(1 << 14));
-        rayon::join(
-            || self.index(),
-            || values.for_each(|chunk| chunk.iter_mut().for_each(|value| *value = value.ln())),
-        );
-        Level {
-            starts: self.starts.into(),
-            ln_backoffs: backoffs.into(),
-            words: self.words.into(),
-            ln_probs: probs.into(),
-            slots: self.slots.into(),
-        }
     }
 }
 

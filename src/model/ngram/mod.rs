@@ -4,6 +4,7 @@ mod arpa;
 mod count;
 mod discount;
 mod estimate;
+pub(super) mod links;
 mod memory;
 pub mod meter;
 mod score;
@@ -155,26 +156,26 @@ impl Ngram {
     }
 
     pub fn load(file: &Archive, vocabulary: Vocabulary) -> Result<Self> {
-        let mut levels = Vec::<Level>::new();
-        for order in 1..=file.json::<u8>("order")? {
-            let parents = levels.last().map_or(1, |level| level.words.len());
-            levels.push(Level::load(&file.part(&format!("{order}-grams")), parents)?);
-        }
-        let unigrams = levels.first().map(|level| level.words.len());
+        let top: u8 = file.json("order")?;
         ensure!(
-            unigrams == Some(vocabulary.size()),
-            "the model's n-grams do not match its vocabulary: train it again"
+            (1..=HIGHEST_ORDER).contains(&top),
+            "the model's order is damaged: train it again"
         );
+        let mut levels = Vec::<Level>::new();
+        for order in 1..=top {
+            let children = |below: &Level| below.nodes().first_child(below.size() as u32) as usize;
+            let size = levels.last().map_or(vocabulary.size(), children);
+            levels.push(Level::load(
+                &file.part(&format!("{order}-grams")),
+                size,
+                order == top,
+            )?);
+        }
         Ok(Self {
             vocabulary,
             levels,
             splits: Splits::load(&file.part("splits"))?,
         })
-    }
-
-    /// The model of how phrases are split into word lengths.
-    pub fn splits(&self) -> &Splits {
-        &self.splits
     }
 
     pub fn write_arpa(&self, out: &mut dyn std::io::Write) -> Result<()> {

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Ngram;
+use super::links::{ABSENT, BATCH, Links, Node};
 use super::meter::{MeteredLine, ln_conditioning};
-use super::trie::{ABSENT, BATCH, Node, children, prefetch};
 use crate::model::vocabulary::{LINE_END, LINE_START};
 use crate::model::{Backoff, Gap, GapScore, Model, Song, Vocabulary, WordId};
 use crate::text::{Lexicon, Token};
@@ -47,47 +47,38 @@ impl Ngram {
     ///
     /// A batch is matched one order at a time, so that its look-ups wait for memory together.
     pub fn event_ln_probs(&self, events: &[WordId]) -> Vec<f32> {
-        let unigrams = &*self.levels[0].ln_probs;
-        let mut scores: Vec<f32> = events.iter().map(|&word| unigrams[word as usize]).collect();
+        let unigrams = self.levels[0].nodes();
+        let mut scores: Vec<f32> = events.iter().map(|&word| unigrams.ln_prob(word)).collect();
+        // For each event, the order of the longest n-gram found to end with it.
+        let mut matched = vec![1u8; events.len()];
         // The events whose history is stored at this order, and that history's node.
         let mut places: Vec<u32> = (0..events.len() as u32).collect();
         let before = [LINE_END].iter().chain(events).take(events.len());
         let mut parents: Vec<Node> = before.map(|&word| word.max(LINE_START)).collect();
-        let (mut words, mut found) = ([0; BATCH], [ABSENT; BATCH]);
-        for (order, level) in (2..).zip(&self.levels[1..]) {
-            let (links, ln_probs, ln_backoffs) =
-                (level.links(), &*level.ln_probs, &*level.ln_backoffs);
-            let longer = self.levels.get(order).map(|level| &*level.starts);
-            let mut kept = 0;
-            for first in (0..places.len()).step_by(BATCH) {
-                let batch = first..places.len().min(first + BATCH);
-                let size = batch.len();
-                for (word, &place) in words.iter_mut().zip(&places[batch.clone()]) {
-                    *word = events[place as usize];
-                }
-                links.find_batch(&parents[batch.clone()], &words[..size], &mut found[..size]);
-                // Whether an n-gram is stored is a toss-up, so none of this branches on it.
-                let source = |node: Node, parent: Node| {
-                    let (stored, backed_off) = ((ln_probs, node), (ln_backoffs, parent));
-                    select_unpredictable(node != ABSENT, stored, backed_off)
-                };
-                for (&node, &parent) in found.iter().zip(&parents[batch.clone()]) {
-                    let (values, index) = source(node, parent);
-                    prefetch(values, index as usize);
-                    if let Some(starts) = longer {
-                        prefetch(
-                            starts,
-                            select_unpredictable(node != ABSENT, node, 0) as usize,
-                        );
-                    }
-                }
-                for (at, (&node, &word)) in batch.zip(found.iter().zip(&words)) {
-                    let (place, (values, index)) = (places[at], source(node, parents[at]));
-                    let score = &mut scores[place as usize];
-                    let shorter = select_unpredictable(node != ABSENT, 0, score.to_bits());
-                    *score = f32::from_bits(shorter) + values[index as usize];
-                    (places[kept], parents[kept]) = (place + 1, node);
-                    kept += usize::from((node != ABSENT) & (word != LINE_END));
+        let (mut words, mut found) = (vec![0; events.len()], [ABSENT; BATCH]);
+        // Whether an n-gram is stored is a toss-up, so none of this branches on it.
+        for below in 1..self.levels.len() {
+            let (histories, nodes) = (self.levels[below - 1].nodes(), self.levels[below].nodes());
+            let mut hopeful = 0;
+            for at in 0..places.len() {
+                let (place, parent) = (places[at], parents[at]);
+                scores[place as usize] += histories.ln_backoff(parent);
+                (places[hopeful], parents[hopeful], words[hopeful]) =
+                    (place, parent, events[place as usize]);
+                // An n-gram is stored only if its suffix is.
+                hopeful += usize::from(usize::from(matched[place as usize]) == below);
+            }
+            let (links, mut kept) = (self.links(below), 0);
+            for first in (0..hopeful).step_by(BATCH) {
+                let batch = first..hopeful.min(first + BATCH);
+                links.find_batch(&parents[batch.clone()], &words[batch.clone()], &mut found);
+                for (at, &node) in batch.zip(&found) {
+                    let (place, stored) = (places[at] as usize, node != ABSENT);
+                    let ln_prob = nodes.ln_prob(select_unpredictable(stored, node, 0));
+                    scores[place] = [scores[place], ln_prob][usize::from(stored)];
+                    matched[place] += u8::from(stored);
+                    (places[kept], parents[kept]) = (place as u32 + 1, node);
+                    kept += usize::from(stored & (words[at] != LINE_END));
                 }
             }
             places.truncate(kept);
@@ -97,22 +88,23 @@ impl Ngram {
 
     /// ln of the weight of the words that are not stored after exactly this history.
     pub fn ln_backoff(&self, history: &[WordId]) -> f32 {
-        let stored = self.levels.get(history.len()).zip(self.node(history));
-        stored.map_or(0.0, |(level, parent)| level.ln_backoffs[parent as usize])
+        let ln_backoff = |node| self.levels[history.len() - 1].nodes().ln_backoff(node);
+        self.history_node(history).map_or(0.0, ln_backoff)
     }
 
-    /// The node of these words, in the level of their number.
-    fn node(&self, words: &[WordId]) -> Option<Node> {
-        let Some((&first, rest)) = words.split_first() else {
-            return Some(0);
-        };
-        let levels = self.levels.get(1..words.len())?;
-        levels
-            .iter()
-            .zip(rest)
-            .try_fold(first, |parent, (level, &word)| {
-                Some(level.links().find(parent, word)).filter(|&node| node != ABSENT)
-            })
+    /// The way from the n-grams of this length to those of one word more.
+    pub(crate) fn links(&self, length: usize) -> Links<'_> {
+        self.levels[length].links(&self.levels[length - 1])
+    }
+
+    /// `None` unless the history is stored, below the top order.
+    fn history_node(&self, history: &[WordId]) -> Option<Node> {
+        let (&first, rest) = history
+            .split_first()
+            .filter(|_| history.len() < self.levels.len())?;
+        (1..).zip(rest).try_fold(first, |parent, (length, &word)| {
+            Some(self.links(length).find(parent, word)).filter(|&node| node != ABSENT)
+        })
     }
 
     /// For each line, ln P with its end, and ln P given its mora pattern.
@@ -196,28 +188,29 @@ impl Backoff for Ngram {
     fn ln_prob(&self, history: &[WordId], word: WordId) -> f32 {
         let mut ln_backoff = 0.0;
         for length in (1..=history.len().min(self.levels.len() - 1)).rev() {
-            if let Some(parent) = self.node(&history[history.len() - length..]) {
-                let level = &self.levels[length];
-                match level.links().find(parent, word) {
-                    ABSENT => ln_backoff += level.ln_backoffs[parent as usize],
-                    node => return ln_backoff + level.ln_probs[node as usize],
+            if let Some(parent) = self.history_node(&history[history.len() - length..]) {
+                match self.links(length).find(parent, word) {
+                    ABSENT => ln_backoff += self.levels[length - 1].nodes().ln_backoff(parent),
+                    node => return ln_backoff + self.levels[length].nodes().ln_prob(node),
                 }
             }
         }
-        ln_backoff + self.levels[0].ln_probs[word as usize]
+        ln_backoff + self.levels[0].nodes().ln_prob(word)
     }
 
     fn successors(&self, history: &[WordId], seen: &mut dyn FnMut(WordId, f32)) -> f32 {
-        let Some((level, parent)) = self.levels.get(history.len()).zip(self.node(history)) else {
-            return 1.0;
+        let (children, ln_backoff) = match self.history_node(history) {
+            Some(parent) => {
+                let parents = self.levels[history.len() - 1].nodes();
+                (parents.children(parent), parents.ln_backoff(parent))
+            }
+            None if history.is_empty() => (0..self.levels[0].size() as Node, f32::NEG_INFINITY),
+            None => return 1.0,
         };
-        let nodes = children(&level.starts, parent);
-        for (&word, ln_prob) in level.words[nodes.clone()]
-            .iter()
-            .zip(&level.ln_probs[nodes])
-        {
-            seen(word, ln_prob.exp());
+        let nodes = self.levels[history.len()].nodes();
+        for node in children {
+            seen(nodes.word(node), nodes.ln_prob(node).exp());
         }
-        level.ln_backoffs[parent as usize].exp()
+        ln_backoff.exp()
     }
 }
