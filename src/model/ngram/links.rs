@@ -15,9 +15,11 @@ const EMPTY: Slot = Slot::MAX;
 
 /// The numbers of children that a parent finds by hashing. Fewer lie in a cache line or two;
 /// of more, two could have one slot value.
-const HASHED: Range<usize> = 7..EMPTY as usize;
-/// Look-ups in flight: enough to hide the memory's latency, few enough to stay in the cache.
+const HASHED: Range<usize> = 9..EMPTY as usize;
+/// Look-ups made together: few enough for what they fetch to stay in the cache.
 pub const BATCH: usize = 512;
+/// Look-ups between a fetch and its use: enough to hide the memory's latency.
+const AHEAD: usize = 24;
 
 /// Every so many values of a slice.
 #[derive(Clone, Copy)]
@@ -136,36 +138,48 @@ impl Links<'_> {
         }
     }
 
-    /// [`Self::find`] for up to [`BATCH`] pairs, in stages that each fetch what the next reads.
+    /// [`Self::find`] for up to [`BATCH`] pairs. Each stage fetches what the next one reads
+    /// [`AHEAD`] pairs later.
     pub fn find_batch(&self, parents: &[Node], words: &[WordId], found: &mut [Node]) {
         let (mut searched, mut hashed) = ([0u16; BATCH], [0u16; BATCH]);
         let (mut searches, mut hashes) = (0, 0);
-        let mut homes = [0; BATCH];
-        for (at, (&parent, &word)) in parents.iter().zip(words).enumerate() {
+        for (at, &parent) in parents.iter().enumerate() {
             let nodes = self.children(parent);
             let hashing = HASHED.contains(&nodes.len());
             (searched[searches], hashed[hashes]) = (at as u16, at as u16);
             searches += usize::from(!hashing);
             hashes += usize::from(hashing);
-            homes[at] = home(parent, word, self.slots.len());
-            prefetch(self.slots, select_unpredictable(hashing, homes[at], 0));
             self.words
                 .prefetch(select_unpredictable(hashing, 0, nodes.start));
         }
-        let hashed = || hashed[..hashes].iter().map(|&at| usize::from(at));
-        for at in hashed() {
-            found[at] = self.probe(&mut homes[at], &self.children(parents[at]));
-            self.words
-                .prefetch(select_unpredictable(found[at] == ABSENT, 0, found[at]));
+        let pair = |step: usize, behind: usize| {
+            Some(usize::from(
+                *hashed[..hashes].get(step.wrapping_sub(behind))?,
+            ))
+        };
+        let mut homes = [0; BATCH];
+        for step in 0..hashes + 2 * AHEAD {
+            if let Some(at) = pair(step, 0) {
+                homes[at] = home(parents[at], words[at], self.slots.len());
+                prefetch(self.slots, homes[at]);
+            }
+            if let Some(at) = pair(step, AHEAD) {
+                found[at] = self.probe(&mut homes[at], &self.children(parents[at]));
+                let node = select_unpredictable(found[at] == ABSENT, 0, found[at]);
+                self.words.prefetch(node);
+                // The next node, which closes this one's children, may lie in the next cache line.
+                self.words.prefetch(node + 2);
+            }
+            if let Some(at) = pair(step, 2 * AHEAD) {
+                let stored = found[at] != ABSENT;
+                if stored & (self.words.at(select_unpredictable(stored, found[at], 0)) != words[at])
+                {
+                    found[at] = self.find(parents[at], words[at]);
+                }
+            }
         }
         for at in searched[..searches].iter().map(|&at| usize::from(at)) {
             found[at] = self.search(self.children(parents[at]), words[at]);
-        }
-        for at in hashed() {
-            let stored = found[at] != ABSENT;
-            if stored & (self.words.at(select_unpredictable(stored, found[at], 0)) != words[at]) {
-                found[at] = self.find(parents[at], words[at]);
-            }
         }
     }
 

@@ -9,8 +9,14 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Song, Training};
 
 const MEGABYTE: usize = 1 << 20;
-/// The program, SQLite's cache, and what the allocator has yet to give back.
+/// What a training process holds before it counts, from measured peaks: the program with
+/// SQLite's cache; the songs, with the copy that the saved model keeps for its copy guard; the
+/// lexicon and vocabulary.
 const PROGRAM_BYTES: usize = 64 * MEGABYTE;
+const SONG_BYTES: usize = 256;
+const TOKEN_BYTES: usize = 9;
+const LINE_BYTES: usize = 20;
+const WORD_BYTES: usize = 640;
 
 /// A size such as `800M` or `4G`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,11 +73,15 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(limit: Option<Memory>, training: &Training) -> Self {
-        let song_bytes = |song: &Song| 256 + 4 * song.tokens().len() + 16 * song.lines().len();
+        let song_bytes = |song: &Song| {
+            SONG_BYTES + TOKEN_BYTES * song.tokens().len() + LINE_BYTES * song.lines().len()
+        };
         let songs = training.train.iter().chain(training.dev).map(song_bytes);
         Self {
             limit: limit.map_or(usize::MAX, |limit| limit.megabytes as usize * MEGABYTE),
-            taken: PROGRAM_BYTES + songs.sum::<usize>() + 256 * training.lexicon.words().len(),
+            taken: PROGRAM_BYTES
+                + songs.sum::<usize>()
+                + WORD_BYTES * training.lexicon.words().len(),
         }
     }
 
@@ -89,6 +99,8 @@ impl Budget {
 
     /// Refuses a step that would hold this much beside the songs.
     pub fn check(&self, bytes: usize) -> Result<()> {
+        // The allocator is slow to give freed memory back.
+        let bytes = bytes + bytes / 8;
         ensure!(
             self.taken + bytes <= self.limit,
             "this model needs at least {}M, of which the program and the songs take {}M, but \

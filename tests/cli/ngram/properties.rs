@@ -252,5 +252,5 @@ fn threads_and_the_memory_limit_change_no_byte() {
     };
     let alone = saved(1, None);
     assert!(alone == saved(3, None));
-    assert!(alone == saved(2, Some("85M")));
+    assert!(alone == saved(2, Some("92M")));
 }
