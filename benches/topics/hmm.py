@@ -53,7 +53,7 @@ def compare(bench: Bench, corpus: str, language: str, unit: str) -> list[Row]:
         target=5,
         note=f"{1000 * threaded['seconds']:.3g} ms on all threads; {agreement}",
     )
-    return [timed, load_and_score(bench, db, name, source)]
+    return [timed, load_and_score(bench, db, name, language, source)]
 
 
 def run(bench: Bench) -> list[Row]:

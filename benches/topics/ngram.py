@@ -26,6 +26,10 @@ from harness import Argument, Bench, Command, CommandError, Measurement, Row, me
 REPEATS = 3
 SCORING_PASSES = 5
 LOAD_LIMIT_MS = 50
+REQUESTS = {
+    "en": {"draft": "the night is long\n___", "candidates": ["and the road runs home"]},
+    "ja": {"draft": "長い夜が明ける\n___", "candidates": ["坂の上で君を待つ"]},
+}
 
 
 def example(bench: Bench, name: str, *arguments: Argument) -> Command:
@@ -33,9 +37,9 @@ def example(bench: Bench, name: str, *arguments: Argument) -> Command:
     return [bench.kashi.parent / "examples" / name, *arguments]
 
 
-def load_and_score(bench: Bench, db: Path, name: str, source: str) -> Row:
+def load_and_score(bench: Bench, db: Path, name: str, language: str, source: str) -> Row:
     """Times a whole process that opens a model and scores one line."""
-    request = json.dumps({"draft": "the night is long\n___", "candidates": ["and the road runs home"]})
+    request = json.dumps(REQUESTS[language])
     milliseconds = 1000 * measure(bench.command("rank", name, db=db), stdin=request + "\n", repeats=11).wall_seconds
     verdict = "met" if milliseconds < LOAD_LIMIT_MS else "**missed**"
     note = f"Target: under {LOAD_LIMIT_MS} ms, {verdict}"
@@ -79,10 +83,9 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
     texts = {split: folder / f"{split}.txt" for split in ("train", "test")}
     for split, path in texts.items():
         path.write_text(bench.run("export", "tokens", "--model", name, "--split", split, db=db), encoding="utf-8")
-    binary, our_arpa, our_file = folder / "kenlm.bin", folder / "kashi.arpa", folder / "kashi.safetensors"
+    binary, our_arpa = folder / "kenlm.bin", folder / "kashi.arpa"
     theirs = train_kenlm(bench, order, texts["train"], binary)
-    for path in (our_arpa, our_file):
-        bench.run("export", "model", name, "--out", path, db=db)
+    bench.run("export", "model", name, "--out", our_arpa, db=db)
 
     scored = json.loads(measure(example(bench, "score_ngram", db, name, "test")).stdout)
     events = scored["events"]
@@ -93,10 +96,10 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
     if not (abs(perplexity / of_kenlm - 1) < 1e-3 and abs(perplexity / of_our_arpa - 1) < 1e-5):
         raise CommandError(f"perplexities differ: kashi {perplexity}, KenLM {of_kenlm}, kashi's ARPA {of_our_arpa}")
 
-    words = json.loads(
-        bench.run("sql", f"select train_words from models where name = '{name}'", "--format=json", db=db)
-    )
-    source = f"`{bench.source(corpus).name}`, {words[0]['train_words']:,} tokens"
+    query = f"select train_words, file from model where name = '{name}'"
+    [stored] = json.loads(bench.run("sql", query, "--format=json", db=db))
+    our_file = Path(f"{db}.models", stored["file"])
+    source = f"`{bench.source(corpus).name}`, {stored['train_words']:,} tokens"
     cpu = f"CPU time {ours.cpu_seconds:.2f} s against {theirs.cpu_seconds:.2f} s"
 
     def row(job: str, unit: str, ours: float, theirs: float, target: float | None) -> Row:
@@ -113,7 +116,7 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
             row("Perplexity", "", perplexity, of_kenlm, target=None),
             note=f"{perplexity:.4f} against {of_kenlm:.4f}; KenLM gets {of_our_arpa:.4f} from kashi's ARPA file",
         ),
-        load_and_score(bench, db, name, source),
+        load_and_score(bench, db, name, "en", source),
     ]
 
 
