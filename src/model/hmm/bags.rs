@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::chain::{Chain, Feature, Lattice};
-use super::lanes::vectorised;
+use super::lanes::{Lanes, vectorised};
 use crate::model::vocabulary::FIRST_WORD;
 use crate::model::{Song, WordId};
 use crate::text::Token;
@@ -162,9 +162,11 @@ impl Bags {
     /// Gives the lattice these units' evidence.
     #[inline(always)]
     pub fn fill(&self, chain: &Chain, units: Range<usize>, lattice: &mut Lattice) {
-        lattice.evidence.clear();
-        for unit in units {
-            chain.push_evidence(self.features(unit..unit + 1), &mut lattice.evidence);
+        lattice
+            .evidence
+            .resize(units.len() * chain.blocks, Lanes::ZERO);
+        for (unit, row) in units.zip(lattice.evidence.chunks_exact_mut(chain.blocks)) {
+            chain.write_evidence(self.features(unit..unit + 1), row);
         }
     }
 

@@ -94,15 +94,16 @@ impl Chain {
         &flat(&rows[index * self.blocks..])[..self.states]
     }
 
-    /// Adds a row: the evidence of a unit with these features.
+    /// Sets a row to the evidence of a unit with these features.
     #[inline(always)]
-    pub fn push_evidence(&self, features: &[Feature], rows: &mut Vec<Lanes>) {
-        for block in 0..self.blocks {
+    pub fn write_evidence(&self, features: &[Feature], row: &mut [Lanes]) {
+        let (blocks, ln_emissions) = (self.blocks, &self.ln_emissions[..]);
+        for (block, evidence) in row.iter_mut().enumerate() {
             let mut sum = Lanes::ZERO;
             for &feature in features {
-                sum += self.ln_emissions[usize::from(feature) * self.blocks + block];
+                sum += ln_emissions[usize::from(feature) * blocks + block];
             }
-            rows.push(sum);
+            *evidence = sum;
         }
     }
 

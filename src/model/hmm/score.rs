@@ -111,7 +111,7 @@ impl Hmm {
     /// For each line of a song, P(state | the lines before it).
     pub fn predictions(&self, ids: &[WordId], song: &Song) -> Vec<Vec<f32>> {
         let (chain, mut predictions) = (&self.chain, Vec::new());
-        let (mut lattice, mut evidence) = (Lattice::default(), Vec::new());
+        let (mut lattice, mut evidence) = (Lattice::default(), vec![Lanes::ZERO; chain.blocks]);
         for units in self
             .header
             .unit
@@ -126,8 +126,7 @@ impl Hmm {
                     .collect();
                 let (ln_predicted, mut bag) = (logarithms(chain.row(&row, 0)), Vec::new());
                 for at in lines {
-                    evidence.clear();
-                    chain.push_evidence(&bag, &mut evidence);
+                    chain.write_evidence(&bag, &mut evidence);
                     let total = mixed(&ln_predicted, flat(&evidence));
                     let ln_joint = ln_predicted.iter().zip(flat(&evidence)).map(|(a, b)| a + b);
                     predictions.push(normalised(ln_joint.map(|ln| (ln - total).exp()).collect()));
@@ -162,9 +161,9 @@ impl Hmm {
 
     /// The row of a unit that has these lines.
     fn evidence<'a>(&self, ids: &[WordId], lines: impl Iterator<Item = &'a [Token]>) -> Vec<Lanes> {
-        let (mut bag, mut row) = (Vec::new(), Vec::new());
+        let (mut bag, mut row) = (Vec::new(), vec![Lanes::ZERO; self.chain.blocks]);
         self.features(ids).add(lines, &mut bag);
-        self.chain.push_evidence(&bag, &mut row);
+        self.chain.write_evidence(&bag, &mut row);
         row
     }
 
