@@ -184,6 +184,7 @@ impl Jury {
     /// at a time by Newton's method. Jurors that are not `heard` keep the weight 0.
     fn fit(gaps: Vec<&Vec<Votes>>, heard: Votes) -> Self {
         const PULL: f32 = 50.0;
+        const FLUKES: f32 = 0.001;
         let default = [1.0, 0.0, 0.0];
         let mut jury = Self { weights: default };
         for juror in (0..3).cycle().take(30).filter(|&juror| heard[juror] > 0.0) {
@@ -198,7 +199,13 @@ impl Jury {
                         .map(|(share, own)| share * (own[juror] - votes[0][juror]).powi(power))
                         .sum::<f32>()
                 };
-                add_scaled(&mut sums, 1.0, &[moment(1), moment(2) - moment(1).powi(2)]);
+                // An item that is wildly wrong is a fluke, and must not shrink the weights.
+                let trust = shares[0] / (shares[0] + FLUKES / shares.len() as f32);
+                add_scaled(
+                    &mut sums,
+                    trust,
+                    &[moment(1), moment(2) - moment(1).powi(2)],
+                );
             }
             jury.weights[juror] -= (sums[0] / sums[1]).clamp(-0.2, 0.2);
         }

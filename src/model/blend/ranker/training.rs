@@ -25,6 +25,8 @@ const ENDING: f64 = 0.35;
 const UNBROKEN: f64 = 0.05;
 const WITHHOLDING: f64 = 0.15;
 const ANY_LENGTH: f64 = 0.3;
+/// How hard the best score is drawn towards 0. Only differences count, so the level would drift.
+const ANCHOR: f32 = 0.002;
 /// Each time a corpus has this many more tokens, a pair must be seen once more to be kept.
 const TOKENS_PER_SIGHTING: usize = 6_000_000;
 
@@ -46,7 +48,6 @@ impl Ranker {
     /// Learns from up to `items` hidden lines.
     pub fn train(training: Training, items: usize) -> Result<Self> {
         let Training { lexicon, train, .. } = training;
-        let progress = Progress::new("fitting the blend's ranker", Some(items as u64));
         let spellings = Spelling::all(training.vocabulary.language(), lexicon);
         let tokens: usize = train.iter().map(|song| song.tokens().len()).sum();
         let least_pairs = 1 + (tokens / TOKENS_PER_SIGHTING).min(2) as u32;
@@ -95,6 +96,7 @@ impl Ranker {
             .map(|stack| stack.initial(0.3, &mut random))
             .concat();
         let examples = items.min(PASSES * hidden.len());
+        let progress = Progress::new("fitting the blend's ranker", Some(examples as u64));
         let schedule = Schedule {
             examples,
             batch: (examples / 200).clamp(4, 32),
@@ -160,13 +162,18 @@ fn learn(
     let passes: Vec<Pass> = features
         .map(|features| Pass::new(weights, features))
         .collect();
-    let mut slopes: Vec<f32> = passes.iter().map(Pass::score).collect();
-    softmax(&mut slopes);
-    slopes[0] -= 1.0;
-    for (pass, slope) in passes.iter().zip(slopes) {
-        // Candidates that are plainly wrong teach next to nothing.
-        if slope.abs() > 0.003 {
-            pass.learn(weights, slope, gradient);
+    let mut shares: Vec<f32> = passes.iter().map(Pass::score).collect();
+    let best = shares.iter().copied().fold(f32::MIN, f32::max);
+    softmax(&mut shares);
+    // Candidates that are plainly wrong teach next to nothing, and are passed over.
+    shares[1..]
+        .iter_mut()
+        .filter(|share| **share < 0.003)
+        .for_each(|share| *share = 0.0);
+    let scale = (1.0 + ANCHOR * best.clamp(-50.0, 50.0)) / shares.iter().sum::<f32>();
+    for (index, (pass, share)) in passes.iter().zip(shares).enumerate() {
+        if index == 0 || share > 0.0 {
+            pass.learn(weights, scale * share - f32::from(index == 0), gradient);
         }
     }
 }
