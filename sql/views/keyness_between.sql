@@ -24,11 +24,15 @@ pairs as (
     join sizes as other using (language)
     where other.genre <> own.genre
     union all
-    select own.genre, '*', language, own.words, sum(other.words)
-    from sizes as own
-    join sizes as other using (language)
-    where other.genre <> own.genre
-    group by own.genre, language
+    select genre, '*', language, words, sum(words) over (partition by language) - words
+    from sizes
+),
+
+totals as (
+    select spelling_id, sum(tokens) as total
+    from genre_spelling
+    where genre <> ''
+    group by spelling_id
 ),
 
 -- a of the genre's n words, against b of the other side's m.
@@ -36,18 +40,15 @@ counts as (
     select
         pairs.genre, against, pairs.language, surface, stop_word, used.songs, n, m,
         used.tokens as a,
-        coalesce(sum(elsewhere.tokens), 0) as b
+        iif(against = '*', total - used.tokens, coalesce(other.tokens, 0)) as b
     from pairs
     cross join genre_spelling as used on used.genre = pairs.genre
     cross join spelling
         on spelling.spelling_id = used.spelling_id and spelling.language = pairs.language
-    cross join sizes as other
-        on other.language = pairs.language
-        and other.genre <> pairs.genre
-        and against in ('*', other.genre)
-    left join genre_spelling as elsewhere
-        on elsewhere.genre = other.genre and elsewhere.spelling_id = used.spelling_id
-    group by pairs.genre, against, pairs.language, used.spelling_id
+    cross join totals on totals.spelling_id = used.spelling_id
+    left join genre_spelling as other
+        on other.genre = against and other.spelling_id = used.spelling_id
+    where m > 0
 )
 
 select

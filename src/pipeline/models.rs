@@ -19,14 +19,7 @@ pub struct Loaded {
 impl Loaded {
     pub fn open(store: &Store, name: &str) -> Result<Self> {
         let record = store.model(name)?;
-        let load = || {
-            let file = Archive::open(&store.models_folder().join(&record.file))?;
-            anyhow::Ok((
-                AnyModel::load(&file)?,
-                Repertoire::load(&file.part("repertoire"))?,
-            ))
-        };
-        let (model, repertoire) = load().with_context(|| {
+        let (model, repertoire) = load(store, &record).with_context(|| {
             format!(
                 "cannot load the model {name:?} (bring back {}, or train it again)",
                 store.models_folder().display()
@@ -50,13 +43,21 @@ impl Loaded {
     }
 }
 
+fn load(store: &Store, record: &ModelRecord) -> Result<(AnyModel, Repertoire)> {
+    let file = Archive::open(&store.models_folder().join(&record.file))?;
+    Ok((
+        AnyModel::load(&file)?,
+        Repertoire::load(&file.part("repertoire"))?,
+    ))
+}
+
 /// Whether a model's file is sound and its songs are as they were when it was trained.
 pub fn is_current(store: &Store, model: &ModelRecord) -> bool {
     // A genre or view that is gone is an error to the digest, and staleness here.
     store
         .data_digest(&model.selection)
         .is_ok_and(|digest| digest == model.data_digest)
-        && Archive::open(&store.models_folder().join(&model.file)).is_ok()
+        && load(store, model).is_ok()
 }
 
 /// Removes a model, with its results and its file.

@@ -124,7 +124,7 @@ impl Store {
     /// The whole result of one of kashi's own queries.
     pub fn query(&self, sql: &str, parameters: impl Params) -> Result<Table> {
         let mut statement = self.connection.prepare_cached(sql)?;
-        let mut table = Table::new(&statement.column_names().into_iter().collect::<Vec<_>>());
+        let mut table = Table::new(&statement.column_names().collect::<Vec<_>>());
         table.rows = statement
             .query_map(parameters, cells)?
             .collect::<Result<_, _>>()?;
