@@ -83,9 +83,11 @@ impl Plan {
                 .filter(|&samples| sampled && samples <= words),
             batch: settings.batch.unwrap_or(preset.batch),
             window: settings.window.unwrap_or(preset.window),
-            epochs: settings
-                .epochs
-                .unwrap_or(if merity { epochs_for(tokens) } else { 40 }),
+            epochs: settings.epochs.unwrap_or(if merity {
+                epochs_for(tokens).min(preset.most_epochs)
+            } else {
+                preset.most_epochs
+            }),
             seconds: settings.minutes.map(|minutes| minutes * 60.0),
             patience: settings.patience.unwrap_or(5),
             method: if merity {
@@ -160,11 +162,12 @@ impl fmt::Display for Plan {
 fn epochs_for(tokens: usize) -> usize {
     (20.0 * (500_000.0 / tokens as f64).powf(0.6))
         .round()
-        .clamp(1.0, 20.0) as usize
+        .max(1.0) as usize
 }
 
 struct Defaults {
     layers: &'static [usize],
+    most_epochs: usize,
     samples: usize,
     batch: usize,
     window: usize,
@@ -177,6 +180,7 @@ struct Defaults {
 
 const KUCHARSKI: Defaults = Defaults {
     layers: &[200, 200],
+    most_epochs: 40,
     samples: 1024,
     batch: 20,
     window: 35,
@@ -189,6 +193,7 @@ const KUCHARSKI: Defaults = Defaults {
 
 const MEDIUM: Defaults = Defaults {
     layers: &[256],
+    most_epochs: 8,
     samples: 1024,
     batch: 32,
     window: 32,
@@ -205,6 +210,7 @@ const MERITY: [(usize, Defaults); 5] = [
         0,
         Defaults {
             layers: &[64],
+            most_epochs: 20,
             batch: 16,
             window: 16,
             ..MEDIUM
@@ -214,6 +220,7 @@ const MERITY: [(usize, Defaults); 5] = [
         30_000,
         Defaults {
             layers: &[128],
+            most_epochs: 14,
             window: 16,
             ..MEDIUM
         },

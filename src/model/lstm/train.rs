@@ -205,7 +205,6 @@ impl Trainer<'_> {
     /// Scores the dev songs, and keeps the weights if they are the best yet.
     fn check(&self, run: &mut Run, learning_rate: f32) -> Option<Stop> {
         let (plan, history) = (self.plan, &mut run.history);
-        let started = Instant::now();
         let dev_perplexity = (!self.dev.is_empty()).then(|| self.dev_perplexity(&run.weights));
         let sound = run.weights.par_iter().all(|weight| weight.is_finite());
         if !sound || dev_perplexity.is_some_and(|perplexity| !perplexity.is_finite()) {
@@ -225,7 +224,7 @@ impl Trainer<'_> {
             step: history.steps,
             epoch: self.epochs_at(history.steps),
             tokens: history.steps * plan.batch * plan.window,
-            seconds: history.seconds + started.elapsed().as_secs_f64(),
+            seconds: history.seconds,
             learning_rate,
             train_loss: std::mem::take(&mut history.loss_sum) / steps as f64,
             dev_perplexity,
