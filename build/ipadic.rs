@@ -23,6 +23,7 @@ const VARIANT_PENALTY: i32 = 2000;
 const SUFFIX_PENALTY: i32 = 800;
 const WORD_COST: i32 = 4800;
 const ONE_KANJI_COST: i32 = 6200;
+const GIVEN_NAME_COST: i32 = 7500;
 const NUMERAL_WORD_COST: i32 = 2000;
 
 /// A row of IPADIC.
@@ -161,6 +162,7 @@ fn model(section: &str, spelling: &str) -> Option<(&'static str, &'static str, &
         "adjectival noun" => ("静か", "シズカ", "名詞,形容動詞語幹"),
         "adverbial noun" => ("今夜", "コンヤ", "名詞,副詞可能"),
         "pronoun" => ("彼女", "カノジョ", "名詞,代名詞"),
+        "given name" => ("花子", "ハナコ", "名詞,固有名詞,人名"),
         "adverb" => ("ずっと", "ズット", "副詞"),
         "adnominal" => ("大きな", "オオキナ", "連体詞"),
         "interjection" => ("ありがとう", "アリガトウ", "感動詞"),
@@ -229,6 +231,7 @@ fn make_usual(
         |entry: &Entry| katakana(entry.surface.strip_prefix(&spelling_stem).unwrap_or(""));
     let usual_cost = match word.0.chars().count() {
         1 => ONE_KANJI_COST,
+        _ if grammar.ends_with("人名") => GIVEN_NAME_COST,
         // Numerals are so cheap that 百合 would be read as a hundred of something.
         _ if word
             .0

@@ -20,9 +20,12 @@ pub fn is_sino(reading: &[char]) -> bool {
 
 type Votes = BTreeMap<String, u32>;
 
-/// Lines of a kanji, its Sino-Japanese readings (commonest first), and its stem before kana.
+/// Lines of a kanji, the tenths of its compounds that are Sino-Japanese, its Sino-Japanese readings
+/// (commonest first), and its stem before kana.
 pub fn table(entries: &[Entry]) -> String {
     let mut votes: BTreeMap<char, [Votes; 2]> = BTreeMap::new();
+    // For each kanji, its native compounds and its Sino-Japanese ones.
+    let mut compounds: BTreeMap<char, [u32; 2]> = BTreeMap::new();
     let mut vote = |kanji, kind: usize, reading: &[char], weight| {
         let votes = &mut votes.entry(kanji).or_default()[kind];
         *votes.entry(reading.iter().collect()).or_default() += weight;
@@ -39,7 +42,13 @@ pub fn table(entries: &[Entry]) -> String {
                     _ => 1000,
                 };
                 let splits = (1..reading.len()).map(|at| reading.split_at(at));
-                for (head, tail) in splits.filter(|(head, tail)| is_sino(head) && is_sino(tail)) {
+                let splits: Vec<_> = splits
+                    .filter(|(head, tail)| is_sino(head) && is_sino(tail))
+                    .collect();
+                for kanji in [first, second].into_iter().filter(|_| !entry.is_name()) {
+                    compounds.entry(kanji).or_default()[usize::from(!splits.is_empty())] += 1;
+                }
+                for (head, tail) in splits {
                     // Sounds change where the two meet, the second's more often.
                     if head.last() != Some(&'ッ') {
                         vote(first, 0, head, 2 * weight);
@@ -59,8 +68,10 @@ pub fn table(entries: &[Entry]) -> String {
     }
     let line = |(kanji, [sino, stems]): (char, [Votes; 2])| {
         let stems = commonest(stems);
+        let [native, borrowed] = compounds.get(&kanji).copied().unwrap_or_default();
+        let tenths = 10 * borrowed / (native + borrowed + 1);
         format!(
-            "{kanji} {} {}\n",
+            "{kanji}{tenths}{} {}\n",
             commonest(sino).join(","),
             stems.first().map_or("", |it| it)
         )

@@ -22,6 +22,9 @@ const NATIVE_ENDINGS: &str = "色イロ 風カゼ 音オト 道ミチ 路ジ 虫
 const NATIVE_BEGINNINGS: &str =
     "小コ 大オオ 御オ 片カタ 初ハツ 真マ 両リョウ 元モト 超チョウ 各カク 数スウ 幾イク 愛アイ 絵エ";
 
+/// These are written without kana by everyone, though they come from verbs.
+const WHOLE_NOUNS: &str = "隣恋煙霞畳帯組係舞氷堀志頂祭次宿";
+
 fn find(table: &'static str, kanji: char) -> Option<&'static str> {
     table.split(' ').find_map(|it| it.strip_prefix(kanji))
 }
@@ -38,6 +41,14 @@ impl<'a> Half<'a> {
         self.entry
             .reading
             .filter(|_| self.entry.pos == "名詞" && !self.entry.is_name)
+    }
+
+    /// 縮 as ちぢみ, 写 as うつし: IPADIC lists them, but writers would add the kana.
+    fn lacks_its_kana(&self) -> bool {
+        let ending = kanji::stem(self.kanji).and_then(|stem| self.as_noun()?.strip_prefix(stem));
+        ending.is_some_and(|it| it.chars().count() == 1)
+            && find(NATIVE_ENDINGS, self.kanji).is_none()
+            && !WHOLE_NOUNS.contains(self.kanji)
     }
 
     fn as_native(&self) -> Option<&'a str> {
@@ -66,28 +77,48 @@ impl<'a> Half<'a> {
 }
 
 /// A lone kanji that IPADIC takes for a Sino-Japanese suffix, though kana stand before it, or
-/// nothing does: 合わせ鏡, 愚か者.
+/// no word that could take one does: 合わせ鏡, 愚か者, 葡萄の房.
 pub fn native_ending(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
+    use Class::*;
     let piece = &phrase.pieces[at];
-    let kanji = phrase
-        .lone_kanji(at)
-        .filter(|_| piece.grammar.binds_left())?;
-    let before = phrase.shadow.text[..piece.respelt.start]
-        .chars()
-        .next_back();
-    let (dictionary, ending) = (phrase.sources.dictionary, find(NATIVE_ENDINGS, kanji)?);
-    let listed = dictionary.entry(piece.id).reading?;
-    let native = match before.filter(|c| c.is_alphanumeric()) {
+    if !matches!(piece.grammar.class, Suffix | Counter) {
+        return None;
+    }
+    let (kanji, dictionary) = (phrase.lone_kanji(at)?, phrase.sources.dictionary);
+    let before = at.checked_sub(1).map(|at| phrase.pieces[at].grammar.class);
+    let native = match before {
         _ if kanji == '中' || phrase.whole_moras(at + 1) > at + 1 => return None,
-        Some(before) => is_hiragana(before).then_some(ending)?,
-        None => {
+        None | Some(Symbol | Function | Adnominal) => {
             let mut alone = dictionary.look_up(phrase.respelt(at..at + 1));
-            alone.find(|it| it.grammar.class == Class::Noun)?.reading?
+            alone.find(|it| it.grammar.class == Noun)?.reading?
         }
+        _ if phrase.respelt(at - 1..at).ends_with(is_hiragana) => find(NATIVE_ENDINGS, kanji)?,
+        _ => return None,
     };
-    let mut reading = Reading::new(native.into(), ReadingSource::Rule);
+    let listed = dictionary.entry(piece.id).reading?;
+    kanji::is_sino(kanji, listed).then(|| reread(phrase, at, native))
+}
+
+/// A lone kanji that IPADIC takes for the stem of a verb or adjective, though a noun follows it in
+/// place of an ending: 誤入力, 低コスト.
+pub fn sino_beginning(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
+    let (grammar, next) = (
+        phrase.pieces[at].grammar,
+        phrase.pieces.get(at + 1)?.grammar,
+    );
+    if !grammar.is_stem || !matches!(next.class, Class::Noun | Class::VerbalNoun) {
+        return None;
+    }
+    let sino = kanji::sino(phrase.lone_kanji(at)?)?;
+    let is_word = phrase.lone_kanji(at + 1).is_none()
+        && !phrase.respelt(at + 1..at + 2).contains(is_hiragana);
+    (is_word && phrase.whole_moras(at + 1) == at + 1).then(|| reread(phrase, at, sino))
+}
+
+fn reread(phrase: &Phrase, at: usize, kana: &str) -> (usize, Word) {
+    let mut reading = Reading::new(kana.into(), ReadingSource::Rule);
     reading.draw_out(phrase.written(at..at + 1), phrase.respelt(at..at + 1));
-    kanji::is_sino(kanji, listed).then(|| (at + 1, phrase.word(at..at + 1, Some(reading))))
+    (at + 1, phrase.word(at..at + 1, Some(reading)))
 }
 
 /// The compound that starts at a piece, and its end, unless the halves are right as they are.
@@ -133,7 +164,15 @@ fn reading(head: &Half, tail: &Half) -> Option<String> {
     };
     let is_suffix = tail.entry.grammar.binds_left();
     let beginning = find(NATIVE_BEGINNINGS, head.kanji);
+    let is_bookish = !head.stands_alone()
+        && (kanji::pair_as_sino([head.kanji, tail.kanji])
+            || head.lacks_its_kana()
+            || tail.lacks_its_kana());
     match (head.as_native(), beginning) {
+        // These follow any noun.
+        (Some(_), _) if is_bookish && !"色等達様中毎側型柄".contains(tail.kanji) => {
+            Some(kanji::compound(head.as_sino()?, tail.as_sino()?))
+        }
         (Some(native), _) if ending.is_some() || tail.as_noun().is_some() => {
             let ending =
                 ending.filter(|it| !is_read_so(it) && (is_suffix || !head.stands_alone()))?;

@@ -6,12 +6,17 @@ use rustc_hash::FxHashMap;
 
 use super::kana;
 
-/// The kanji's Sino-Japanese readings, parted by commas, and its stem before kana.
-fn readings(kanji: char) -> Option<(&'static str, &'static str)> {
-    static TABLE: LazyLock<FxHashMap<char, (&str, &str)>> = LazyLock::new(|| {
+/// The kanji's Sino-Japanese readings, parted by commas, its stem before kana, and the tenths of
+/// its compounds that are Sino-Japanese.
+fn readings(kanji: char) -> Option<(&'static str, &'static str, u32)> {
+    static TABLE: LazyLock<FxHashMap<char, (&str, &str, u32)>> = LazyLock::new(|| {
         let lines = include_str!(concat!(env!("OUT_DIR"), "/kanji.txt")).lines();
-        let rows = lines.filter_map(|line| line.split_once(' '));
-        let rows = rows.filter_map(|(kanji, rest)| kanji.chars().next().zip(rest.split_once(' ')));
+        let rows = lines.filter_map(|line| {
+            let mut chars = line.chars();
+            let (kanji, tenths) = (chars.next()?, chars.next()?.to_digit(10)?);
+            let (sino, stem) = chars.as_str().split_once(' ')?;
+            Some((kanji, (sino, stem, tenths)))
+        });
         rows.collect()
     });
     TABLE.get(&kanji).copied()
@@ -27,6 +32,19 @@ pub fn sino(kanji: char) -> Option<&'static str> {
 
 pub fn is_sino(kanji: char, reading: &str) -> bool {
     readings(kanji).is_some_and(|readings| readings.0.split(',').any(|it| it == reading))
+}
+
+/// Whether a word's reading starts as its first kanji's Sino-Japanese one does: ガッコウ as ガク.
+pub fn starts_sino(kanji: char, reading: &str) -> bool {
+    let starts = |sino: &str| reading.starts_with(sino.strip_suffix(['ク', 'ツ']).unwrap_or(sino));
+    readings(kanji).is_some_and(|readings| readings.0.split(',').any(starts))
+}
+
+/// Whether the compounds of both kanji are so often Sino-Japanese that theirs will be too.
+pub fn pair_as_sino(pair: [char; 2]) -> bool {
+    const MIN_TENTHS: u32 = 15;
+    let tenths = pair.map(|kanji| readings(kanji).map_or(0, |it| it.2));
+    pair[0] != pair[1] && tenths[0] + tenths[1] >= MIN_TENTHS
 }
 
 pub fn stem(kanji: char) -> Option<&'static str> {

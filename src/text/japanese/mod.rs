@@ -4,6 +4,7 @@
 //! to right, and joined where ruby, an override, a number or a mora spans several.
 
 mod compound;
+mod context;
 mod dictionary;
 mod grammar;
 pub mod kana;
@@ -20,6 +21,7 @@ use lindera::dictionary::Lattice;
 use lindera_dictionary::viterbi::TokenOffset;
 use rustc_hash::FxHashMap;
 
+use context::Sense;
 pub(super) use dictionary::Dictionary;
 use grammar::{Class, Grammar};
 use phrase::{Phrase, Piece};
@@ -52,9 +54,17 @@ pub(super) struct Tokenizer {
     split: Vec<TokenOffset>,
     shadow: Shadow,
     pieces: Vec<Piece>,
-    /// By dictionary entry: its grammar, and its word once it has been met as the entry spells it.
-    entries: FxHashMap<(bool, u32), (Grammar, Option<u32>)>,
+    entries: FxHashMap<(bool, u32), Met>,
     english_words: FxHashMap<String, usize>,
+}
+
+/// What is kept of a dictionary entry that has been met.
+#[derive(Clone, Copy)]
+struct Met {
+    grammar: Grammar,
+    senses: &'static [Sense],
+    /// Its word, once it has been met as the entry spells and reads it.
+    word: Option<u32>,
 }
 
 /// What a line is read with.
@@ -106,7 +116,16 @@ impl Tokenizer {
         self.pieces.clear();
         for &(start, end, id) in &self.split {
             let entry = self.entries.entry((id.is_unknown(), id.id()));
-            let (grammar, _) = *entry.or_insert_with(|| (dictionary.entry(id).grammar, None));
+            let Met {
+                grammar, senses, ..
+            } = *entry.or_insert_with(|| {
+                let entry = dictionary.entry(id);
+                Met {
+                    grammar: entry.grammar,
+                    senses: entry.lemma.map_or(&[], context::senses),
+                    word: None,
+                }
+            });
             let mut add = |respelt: Range<usize>, grammar| {
                 let written = self.shadow.original(respelt.clone());
                 self.pieces.push(Piece {
@@ -114,6 +133,7 @@ impl Tokenizer {
                     written,
                     id,
                     grammar,
+                    senses,
                 });
             };
             let respelt = &self.shadow.text[start..end];
@@ -174,7 +194,9 @@ impl Tokenizer {
             } else if let Some((joined_end, word)) = phrase
                 .number(at)
                 .or_else(|| compound::read(&phrase, at))
+                .or_else(|| context::read(&phrase, at))
                 .or_else(|| compound::native_ending(&phrase, at))
+                .or_else(|| compound::sino_beginning(&phrase, at))
             {
                 end = joined_end;
                 lexicon.intern(word)
@@ -189,7 +211,7 @@ impl Tokenizer {
                     .get_mut(&(false, piece.id.id()))
                     .filter(|_| is_as_listed)
                 {
-                    Some((_, word)) => *word.get_or_insert_with(|| intern() as u32) as usize,
+                    Some(met) => *met.word.get_or_insert_with(|| intern() as u32) as usize,
                     None => intern(),
                 }
             };

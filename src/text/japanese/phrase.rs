@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use lindera::dictionary::WordId;
 
+use super::context::Sense;
 use super::grammar::{Class, Grammar};
 use super::numbers::{self, Counter};
 use super::reading::{self, Reading};
@@ -24,6 +25,7 @@ pub struct Piece {
     pub written: Range<usize>,
     pub id: WordId,
     pub grammar: Grammar,
+    pub senses: &'static [Sense],
 }
 
 /// A phrase as the dictionary split it. Ranges here count pieces.

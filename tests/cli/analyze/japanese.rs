@@ -117,6 +117,69 @@ fn compounds_outside_the_dictionary_are_native_or_sino_japanese_throughout() {
 }
 
 #[test]
+fn neighbours_choose_between_readings() {
+    check(
+        "reading",
+        &[
+            ("穴が開いた", "アナガアイタ"),
+            ("花が開いた", "ハナガヒライタ"),
+            ("疑問を抱いて", "ギモンヲイダイテ"),
+            ("君を抱いて", "キミヲダイテ"),
+            ("辛いカレー", "カライカレー"),
+            ("辛い別れ", "ツライワカレ"),
+            ("傘の柄", "カサノエ"),
+            ("服の柄", "フクノガラ"),
+            ("何のため", "ナンノタメ"),
+            ("何を", "ナニヲ"),
+            ("夜が明ける", "ヨガアケル"),
+            ("風の中へ", "カゼノナカエ"),
+            ("穴が開(ひら)いた", "アナガヒライタ"),
+            ("嘘を吐く〜", "ウソヲツクー"),
+        ],
+    );
+}
+
+#[test]
+fn affixes_are_read_as_their_words_ask() {
+    check(
+        "reading",
+        &[
+            ("蒸留水", "ジョウリュウスイ"),
+            ("毎日水を", "マイニチミズヲ"),
+            ("過去形", "カコケイ"),
+            ("マグロ丼", "マグロドン"),
+            ("運動不足", "ウンドウブソク"),
+            ("誤入力", "ゴニュウリョク"),
+            ("葡萄の房", "ブドウノフサ"),
+            ("猫の様に", "ネコノヨウニ"),
+            ("社食", "シャショク"),
+            ("隣町", "トナリマチ"),
+            ("里沙は", "リサワ"),
+        ],
+    );
+}
+
+#[test]
+fn every_row_of_the_context_table_is_well_formed() {
+    let rows = include_str!("../../../corpora/readings/contexts.txt").lines();
+    for row in rows.filter(|row| !row.is_empty() && !row.starts_with('#')) {
+        let (words, cues) = row.split_once(" : ").expect(row);
+        assert!(words.split(' ').all(|word| word.contains('=')), "{row}");
+        // An empty alternative would always hold.
+        let mut sides = cues.split([' ', '_']).filter(|side| !side.is_empty());
+        assert!(
+            sides.all(|side| !side.split('|').any(str::is_empty)),
+            "{row}"
+        );
+        assert!(
+            cues.split(' ')
+                .all(|cue| !cue.is_empty() && cue.matches('_').count() < 2),
+            "{row}"
+        );
+    }
+}
+
+#[test]
 fn ruby_is_told_from_backing_vocals() {
     check(
         "reading",
