@@ -13,6 +13,9 @@ use crate::model::WordId;
 use crate::model::vocabulary::UNKNOWN;
 use crate::text::{Token, Word, Worker, phrases, rhyme_key, spell_words};
 
+/// How often recent lines may use a phrase of so many words. Models with a memory would loop.
+const PHRASE_USES: [(usize, usize); 2] = [(3, 2), (5, 1)];
+
 /// Why a line was refused, or could not be planned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -32,8 +35,10 @@ pub struct Judge<'a, 'w> {
     pub worker: &'a mut Worker<'w>,
     pub avoid: &'a [Wording],
     pub demand: &'a Demand,
-    /// The last words of the song before this line.
-    pub before: Vec<Code>,
+    /// The words of the song near this line.
+    pub sung: &'a [WordId],
+    /// The last few words before it, for the copy guard.
+    pub before: &'a [Code],
     /// The lines that it may not repeat, as the model would print them.
     pub taken: &'a [String],
     /// Every refusal so far.
@@ -58,15 +63,23 @@ impl Judge<'_, '_> {
         true
     }
 
-    /// Whether the last word says again what the line has said: a word just before, a pair of
-    /// words, a word of substance, or filler.
+    /// Whether the last word says again what the line has said (a word just before, a pair of
+    /// words, a word of substance, filler), or harps on a phrase of the song.
     fn stutters(&self, words: &[WordId]) -> bool {
         let repertoire = self.lyricist.repertoire;
         let Some((&last, earlier)) = words.split_last() else {
             return false;
         };
         let filler = |word: &WordId| repertoire.is(*word, Kind::Filler);
-        earlier.last() == Some(&last)
+        let harps = |&(length, allowed): &(usize, usize)| {
+            let sung = self
+                .sung
+                .windows(length)
+                .filter(|phrase| words.ends_with(phrase));
+            words.len() >= length && sung.count() >= allowed
+        };
+        PHRASE_USES.iter().any(harps)
+            || earlier.last() == Some(&last)
             || earlier.windows(2).any(|pair| words.ends_with(pair))
             || (repertoire.is_content(last) && earlier.contains(&last))
             || (filler(&last) && earlier.iter().any(filler))
@@ -112,7 +125,13 @@ impl Judge<'_, '_> {
             )?;
         }
         let text = spell_words(language, laid.iter().map(|laid| (&laid.word, laid.pause)));
-        require(!self.taken.contains(&text), Fault::Repeat)?;
+        require(
+            !self
+                .taken
+                .iter()
+                .any(|taken| unpaused(taken).eq(unpaused(&text))),
+            Fault::Repeat,
+        )?;
         require(
             !self
                 .avoid
@@ -213,6 +232,10 @@ impl Judge<'_, '_> {
             Fault::Copy,
         )
     }
+}
+
+fn unpaused(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(|byte| !matches!(byte, b' ' | b','))
 }
 
 fn require(holds: bool, fault: Fault) -> Result<(), Fault> {

@@ -30,10 +30,14 @@ const TEMPERATURE: f32 = 0.8;
 const TOP_P: f32 = 0.95;
 /// Lines back in which a rhyme is too fresh to open again.
 const RECENT_LINES: usize = 16;
+/// Words on either side in which a phrase is still heard as repeated.
+const RECENT_WORDS: usize = 160;
 /// Places tried for the words to include, and how many workable ones to choose from.
 const PLACINGS: (usize, usize) = (24, 4);
 /// What a rhyme with a neighbour adds to a line's score, in a draft that rhymes.
 const RHYME_BONUS: f32 = 1.5;
+/// The weight of a line's mean log probability. Fit alone would choose rare words in any order.
+const FLUENCY: f32 = 2.0;
 
 impl Composer<'_> {
     /// The best of the lines written for a slot.
@@ -62,6 +66,12 @@ impl Composer<'_> {
             .iter()
             .map(|&other| self.answer(slots, [other]))
             .collect();
+        // A blend's fit hears rhymes by itself.
+        let bonus = if matches!(lyricist.model, AnyModel::Blend(_)) {
+            0.0
+        } else {
+            RHYME_BONUS
+        };
         let mut lines = vec![(first, 0.0)];
         for round in 1..self.best_of {
             taken.push(lines[lines.len() - 1].0.text.clone());
@@ -69,7 +79,7 @@ impl Composer<'_> {
                 .get(round / 2 % wishes.len().max(1))
                 .filter(|_| demand.is_free() && round % 2 == 1);
             if let Ok(line) = self.line(slots, at, wish.unwrap_or(&demand), &taken, random) {
-                lines.push((line, if wish.is_some() { RHYME_BONUS } else { 0.0 }));
+                lines.push((line, if wish.is_some() { bonus } else { 0.0 }));
             }
         }
         let candidates = lines.iter().map(|(line, _)| &line.tokens[..]).collect();
@@ -85,7 +95,7 @@ impl Composer<'_> {
             .concat();
         for ((line, total), score) in lines.iter_mut().zip(scores) {
             // How well it fits, and how fluent it is for its length.
-            *total += score.fit + score.raw / (line.tokens.len() + 1) as f32;
+            *total += score.fit + FLUENCY * score.raw / (line.tokens.len() + 1) as f32;
         }
         lines.sort_by(|a, b| b.1.total_cmp(&a.1));
         let alternatives = lines
@@ -186,10 +196,22 @@ impl Composer<'_> {
             .filter_map(|slot| slot.line.as_ref());
         let mut before: Vec<_> = earlier
             .flat_map(|line| line.tokens.iter().rev().copied())
-            .take(COPIED_SPAN)
+            .take(RECENT_WORDS)
             .collect();
         before.reverse();
-        let before = lyricist.codes(self.lexicon(), &before);
+        let later = slots[at..]
+            .iter()
+            .flat_map(|slot| &slot.line)
+            .flat_map(|line| &line.tokens);
+        let sung: Vec<_> = before
+            .iter()
+            .chain(later.take(RECENT_WORDS))
+            .map(|token| self.ids[token.word()])
+            .collect();
+        let before = lyricist.codes(
+            self.lexicon(),
+            &before[before.len().saturating_sub(COPIED_SPAN)..],
+        );
 
         let (mut faults, mut unplannable) = (Vec::new(), None);
         for (round, &(particles, polished)) in TRIES.iter().enumerate() {
@@ -218,7 +240,8 @@ impl Composer<'_> {
                 worker: &mut self.worker,
                 avoid: &self.avoid,
                 demand,
-                before: before.clone(),
+                sung: &sung,
+                before: &before,
                 taken,
                 faults,
             };

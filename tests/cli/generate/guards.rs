@@ -137,6 +137,24 @@ fn lines_neither_stutter_nor_hang() {
 }
 
 #[test]
+fn a_song_does_not_harp_on_a_phrase() {
+    let workdir = trained("gospel", &["ngram"]);
+    let most_uses = |flags: &str| {
+        let song = workdir.ok(&args(&format!(
+            "generate ngram --lines 16 --temperature 0.2 --seed 1{flags}"
+        )));
+        let lines = analysed(&workdir, &song);
+        let lines: Vec<Vec<&str>> = lines.iter().map(words).collect();
+        let phrases = lines.iter().flat_map(|line| line.windows(3));
+        phrases
+            .clone()
+            .map(|phrase| phrases.clone().filter(|other| *other == phrase).count())
+            .max()
+    };
+    assert!(most_uses("") <= Some(2) && most_uses(" --unpolished") > Some(2));
+}
+
+#[test]
 fn a_model_without_the_words_says_which_demand_failed() {
     let workdir = tiny(["river", "morning", "window", "garden", "mountain"]);
     workdir.ok(&args("train ngram --name tiny"));
