@@ -116,15 +116,12 @@ impl<'a> Kucharski<'a> {
             .styles
             .line_tokens(random.random())
             .max(pins.len() + 1);
+        let writable = |&word: &WordId| {
+            word != UNKNOWN && (options.allow_slurs || !repertoire.is(word, Kind::Slur))
+        };
         while words.len() < length {
-            let word = self.next(
-                &words[words.len().saturating_sub(order as usize - 1)..],
-                random,
-            )?;
-            if word == UNKNOWN || (!options.allow_slurs && repertoire.is(word, Kind::Slur)) {
-                return None;
-            }
-            words.push(word);
+            let history = &words[words.len().saturating_sub(order as usize - 1)..];
+            words.push(self.next(history, &writable, random).filter(writable)?);
         }
         let written: Vec<_> = words[pins.len()..]
             .iter()
@@ -153,8 +150,13 @@ impl<'a> Kucharski<'a> {
         })
     }
 
-    /// A word that followed the history, or else its end, or else one that starts a line.
-    fn next(&self, history: &[WordId], random: &mut Random) -> Option<WordId> {
+    /// A writable word that followed the history, or else its end, or else one that starts a line.
+    fn next(
+        &self,
+        history: &[WordId],
+        writable: &impl Fn(&WordId) -> bool,
+        random: &mut Random,
+    ) -> Option<WordId> {
         let places = |word: WordId| self.places[word as usize].iter().map(|&at| at as usize);
         let Some(rarest) = (0..history.len()).min_by_key(|&index| places(history[index]).len())
         else {
@@ -162,11 +164,14 @@ impl<'a> Kucharski<'a> {
         };
         let starts = places(history[rarest]).filter_map(|at| at.checked_sub(rarest));
         let found: Vec<usize> = starts
-            .filter(|&at| self.words[at..].starts_with(history))
+            .filter(|&at| {
+                self.words[at..].starts_with(history)
+                    && self.words.get(at + history.len()).is_some_and(writable)
+            })
             .collect();
         match found.choose(random) {
             Some(at) => self.words.get(at + history.len()).copied(),
-            None => self.next(&history[1..], random),
+            None => self.next(&history[1..], writable, random),
         }
     }
 }

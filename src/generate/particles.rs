@@ -169,11 +169,17 @@ impl Proposal {
         );
         let top = greatest(&probs);
         let temper = |prob: f32| f64::from(prob / top).powf(f64::from(power));
-        let total: f64 = probs
+        let tempered = probs[LINE_END as usize + 1..]
             .iter()
             .filter(|&&prob| prob > top * floor)
-            .map(|&prob| temper(prob))
-            .sum();
+            .map(|&prob| temper(prob));
+        let (words_mass, end_mass) = (tempered.sum::<f64>(), temper(probs[LINE_END as usize]));
+        // Where the length is free, the model's own chance of ending stands: cooling it would cut lines short.
+        let end_share = match plan.moras.start() < plan.moras.end() {
+            true => f64::from(probs[LINE_END as usize] / probs.iter().sum::<f32>()),
+            false => end_mass / (words_mass + end_mass),
+        };
+        let scale = (1.0 - end_share) / words_mass.max(f64::from(NEGLIGIBLE));
 
         let mut gains = guide.gains(at).to_vec();
         if let Some(joins) = plan.joins() {
@@ -191,22 +197,25 @@ impl Proposal {
             .collect();
         let least = greatest(&rough) * floor;
         let likely = (0..).zip(&rough).filter(|&(_, &weight)| weight > least);
-        let weigh = |word: usize| temper(probs[word]) / total * f64::from(gains[word]);
+        let weigh = |word: usize| temper(probs[word]) * scale * f64::from(gains[word]);
         let mut choices: Vec<(WordId, f64)> = likely
             .map(|(word, _)| (word, weigh(word as usize)))
             .collect();
         if search.top_p < 1.0 {
             choices.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            let mut left =
-                f64::from(search.top_p) * choices.iter().map(|choice| choice.1).sum::<f64>();
+            let all: f64 = choices.iter().map(|choice| choice.1).sum();
+            let mut left = f64::from(search.top_p) * all;
             choices.retain(|choice| {
                 let wanted = left > 0.0;
                 left -= choice.1;
                 wanted
             });
+            // The words kept take over the others' mass, so that ending gains nothing.
+            let kept: f64 = choices.iter().map(|choice| choice.1).sum();
+            choices.iter_mut().for_each(|choice| choice.1 *= all / kept);
         }
         let (words, weights) = choices.into_iter().unzip();
-        let ending = f64::from(plan.end(last, at)) * temper(probs[LINE_END as usize]) / total;
+        let ending = f64::from(plan.end(last, at)) * end_share;
         Self {
             words,
             weights,

@@ -26,7 +26,8 @@ const TRIES: [(usize, bool); 6] = [
     (20, false),
     (40, false),
 ];
-const TEMPERATURE: f32 = 0.8;
+const COOLED_TRIES: usize = 2;
+const TEMPERATURE: f32 = 0.85;
 const TOP_P: f32 = 0.95;
 /// Lines back in which a rhyme is too fresh to open again.
 const RECENT_LINES: usize = 16;
@@ -261,6 +262,12 @@ impl Composer<'_> {
                     particles / 3
                 } else {
                     particles
+                };
+                // Cooling may leave only words that the guards refuse, and demands come first.
+                let (temperature, top_p) = if round < COOLED_TRIES {
+                    (temperature, top_p)
+                } else {
+                    (temperature.max(1.0), 1.0)
                 };
                 let search = Search {
                     particles,

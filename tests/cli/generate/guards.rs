@@ -155,6 +155,22 @@ fn a_song_does_not_harp_on_a_phrase() {
 }
 
 #[test]
+fn a_cold_model_of_few_songs_still_finds_a_way_round_the_guards() {
+    let workdir = trained("gospel", &["ngram"]);
+    for flags in [
+        "--moras 7 --temperature 0.1",
+        "--top-p 0.05",
+        "--start every",
+        "--start mama",
+    ] {
+        let songs = workdir.ok(&args(&format!(
+            "generate ngram --lines 8 -n 10 --seed 1 {flags}"
+        )));
+        assert_eq!(analysed(&workdir, &songs).len(), 80);
+    }
+}
+
+#[test]
 fn a_model_without_the_words_says_which_demand_failed() {
     let workdir = tiny(["river", "morning", "window", "garden", "mountain"]);
     workdir.ok(&args("train ngram --name tiny"));

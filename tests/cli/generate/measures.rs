@@ -50,9 +50,9 @@ fn writing_is_measured_beside_human_songs_once() {
     );
 
     assert!(!workdir.said(&args("run recipe.toml")).contains("Measuring"));
-    workdir.write("recipe.toml", recipe("songs = 3"));
+    workdir.write("recipe.toml", recipe("songs = 10"));
     workdir.ok(&args("run recipe.toml"));
-    assert_eq!(of("model", "songs"), 3.0);
+    assert_eq!(of("model", "songs"), 10.0);
     workdir.write("recipe.toml", recipe("songs = 0"));
     workdir.fails(&args("run recipe.toml"), &["recipe.toml"]);
 }
