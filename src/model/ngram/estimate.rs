@@ -162,7 +162,8 @@ impl Order {
 
     /// Replaces counts by probabilities. Below unigrams lies the uniform distribution.
     fn smooth(&mut self, lower: Option<&Self>, smoothing: Smoothing, discounts: &Discounts) {
-        let uniform = 1.0 / (self.words.len() - 1) as f32;
+        // `LINE_START` is never predicted. A higher order may be empty, and does not use this.
+        let uniform = 1.0 / self.words.len().saturating_sub(1) as f32;
         self.backoffs = vec![1.0; self.starts.len() - 1];
         let mut rest = &mut self.values[..];
         let mut tasks = Vec::new();
