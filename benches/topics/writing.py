@@ -9,7 +9,7 @@ lines that were exact samples; the others had patterns too rare for rejection, a
 Neither paper's code writes to a meter or a rhyme scheme, so there is no peer.
 
 Models have default settings, except that the n-gram is of order 5 and each LSTM trains for one minute: it has its
-full size, which is what decides the speed.
+full size, which is what decides the speed. Models called `writing-KIND` in a kept `--scratch` are used as they are.
 """
 
 import json

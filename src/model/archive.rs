@@ -117,7 +117,10 @@ impl<'a> Writer<'a> {
     pub fn write(self, path: &Path) -> Result<()> {
         let partial = path.with_extension("partial");
         let write = || -> Result<()> {
+            // The library makes its file private; a model should be as readable as its database.
+            let usual = File::create(&partial)?.metadata()?.permissions();
             safetensors::serialize_to_file(self.entries, None, &partial)?;
+            std::fs::set_permissions(&partial, usual)?;
             File::options().write(true).open(&partial)?.sync_all()?;
             Ok(std::fs::rename(&partial, path)?)
         };

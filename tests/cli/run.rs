@@ -135,6 +135,18 @@ fn after_an_edit_one_song_is_analysed_and_the_result_equals_a_rebuild() {
 }
 
 #[test]
+fn a_model_is_as_readable_as_any_new_file() {
+    let workdir = with_recipe();
+    workdir.ok(&RUN);
+    let permissions = |path| std::fs::metadata(path).unwrap().permissions();
+    let mut files = std::fs::read_dir(workdir.path("kashi.db.models")).unwrap();
+    assert_eq!(
+        permissions(files.next().unwrap().unwrap().path()),
+        permissions(workdir.path(RUN[1]))
+    );
+}
+
+#[test]
 fn a_run_killed_at_any_moment_resumes_to_the_same_result() {
     let whole = with_recipe();
     let started = Instant::now();
