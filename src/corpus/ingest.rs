@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use indicatif::HumanCount;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::derive::Deriver;
@@ -306,7 +306,7 @@ impl<'a> Ingest<'a> {
     }
 
     fn finish(mut self) -> Result<Changes> {
-        let unseen: FxHashSet<i64> = self.unseen.drain().map(|(_, song)| song.id).collect();
+        let unseen: Vec<i64> = self.unseen.drain().map(|(_, song)| song.id).collect();
         // An unreadable row may be one of the songs that seem to be gone.
         if self.refresh.prune && self.changes.faults == 0 {
             self.changes.gone = unseen.len();

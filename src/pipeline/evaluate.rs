@@ -34,15 +34,10 @@ pub fn evaluate(store: &Store, names: &[String], settings: &Settings) -> Result<
             records.push(store.model(name)?);
         }
     }
-    let mut digests = FxHashMap::<Selection, i64>::default();
     let mut shelf = None;
     let mut models = Vec::new();
     for record in records {
-        let data_digest = match digests.get(&record.selection) {
-            Some(&digest) => digest,
-            None => store.data_digest(&record.selection)?,
-        };
-        digests.insert(record.selection.clone(), data_digest);
+        let data_digest = store.data_digest(&record.selection)?;
         let results = results(store, &record, data_digest, settings, &mut shelf)
             .with_context(|| format!("cannot evaluate {}", record.name))?;
         if !results.is_empty() {
