@@ -117,6 +117,110 @@ fn duets_lose_the_singers_names() {
 }
 
 #[test]
+fn timed_lyrics_lose_a_title_but_not_a_sung_opening() {
+    let song = "[00:20.00]朝の舟が出る\n[00:25.00]鐘が鳴る";
+    for opening in [
+        "[00:01.00]朝の舟\n[00:02.00]作曲：甲",
+        "[00:01.00]「朝の舟」",
+        "[00:01.00]朝の舟-歌手A",
+        "[00:15.00]《朝の舟》",
+        "[00:01.00]--《朝の舟》より--",
+        "[00:-2.00]Morning boat",
+        "[00:06.00]00:-2.00]Morning boat",
+        "[00:01.00]Written by：Artist A/Artist B",
+        "[00:01.00]Author: Artist A",
+        "[00:01.00]吉他2：甲",
+        "[00:01.00]ISRC XX-A00-00-00000",
+    ] {
+        let raw = format!("{opening}\n{song}");
+        assert_eq!(clean(&raw).text.trim(), "朝の舟が出る\n鐘が鳴る", "{raw}");
+    }
+    for (opening, sung) in [
+        ("[00:01.00]舟を出そう", "舟を出そう"),
+        ("[00:01.00]「行こうか？」", "「行こうか？」"),
+        ("[00:16.00]「舟」", "「舟」"),
+        ("[00:10.00]舟を出そう\n[00:14.00]作曲：甲", "舟を出そう"),
+    ] {
+        let raw = format!("{opening}\n{song}");
+        assert_eq!(clean(&raw).text.lines().next(), Some(sung));
+    }
+}
+
+#[test]
+fn closing_credits_go_by_their_pace() {
+    becomes(
+        "[02:00.00]Row on\n[03:00.00]Drums – Artist A\n[03:00.20]Artist B and friends\n[03:00.40]Studio C\n[03:00.60]Far from shore\n[03:05.00]Row home",
+        "Row on\nFar from shore\nRow home",
+        &[("timestamp", 6), ("credit line", 3)],
+    );
+}
+
+#[test]
+fn a_song_that_names_its_singers_loses_the_names() {
+    for (one, other) in [
+        ("(Artist A)", "(MC B-2 talking)"),
+        ("Artist A:", "Artist B and Artist C:"),
+        ("-=- Artist A -=-", "<Artist B>"),
+    ] {
+        becomes(
+            &format!("{one}\n{VERSE}\n(Oh Yeah)\n{other}\n{VERSE}\n(Lawn)\n(Go, Go)\n(Splash)"),
+            &format!("{VERSE}\n(Oh Yeah)\n{VERSE}\n(Lawn)\n(Go, Go)\n(Splash)"),
+            &[("singer's name", 2)],
+        );
+    }
+    becomes(
+        "Man: Row on\nWoman:Row back (Man: no)\nMan: Row on\nShe said: stop",
+        "Row on\nRow back (no)\nRow on\nShe said: stop",
+        &[("singer's name", 4)],
+    );
+    becomes(
+        "(男)舟を出そう (女)帆を張ろう\n(女)風が吹く\n(ほら)波が立つ",
+        "舟を出そう  帆を張ろう\n風が吹く\n(ほら)波が立つ",
+        &[("singer's name", 3)],
+    );
+    stays(&format!("{VERSE}\n(Holy Spirit)\n{VERSE}\n(Hallelujah)"));
+    stays(&format!("Father, Son, and Spirit:\n{VERSE}"));
+    stays("Question: who rows?\nAnswer: we do\nRule One: row\nRule One: row");
+    stays(&format!("(Chorus)\n{VERSE}\nVerse 2:\n{VERSE}"));
+}
+
+#[test]
+fn guests_notes_and_directions_go() {
+    for line in [
+        "(Feat. artist b)",
+        "Featuring Artist B",
+        "Time: 3:40",
+        "(NOTE: These lyrics are from the booklet)",
+        "* Send corrections to the typist",
+        "Typed up by someone@example.org",
+    ] {
+        becomes(&format!("{line}\n{VERSE}"), VERSE, &[("credit line", 1)]);
+    }
+    becomes(
+        &format!("Artist b lyrics\n{VERSE}"),
+        VERSE,
+        &[("page junk", 1)],
+    );
+    becomes(
+        &format!("(*Door slams*)\n{VERSE}\n(Fade out)"),
+        VERSE,
+        &[("direction", 2)],
+    );
+    stays(
+        "Featuring all of my old mistakes\nNote: I was never here\n(*I know, I know*)\n(Keep on talking)",
+    );
+}
+
+#[test]
+fn a_translators_notes_go() {
+    becomes(
+        "小さな舟がゆらゆらと行く\nわたしはずっと岸で待っている\n小舟是很小的船，在河上走。",
+        "小さな舟がゆらゆらと行く\nわたしはずっと岸で待っている",
+        &[("translation", 1)],
+    );
+}
+
+#[test]
 fn translations_go_however_they_are_laid_out() {
     let pairs = [
         ("小さな舟が行く", "小小的船在走"),
@@ -255,7 +359,7 @@ fn what_is_no_song_gets_its_reason() {
 
 #[test]
 fn any_jumble_of_junk_is_cleaned_without_a_panic() {
-    let pieces: Vec<&str> = "\n|\n|\r| |[|]|[00:01.00]|[9:|[ar:|<|>|<br>|</p>|&|&#|amp;|39;|作詞|：|:|舟|の|ー|/|我的|／＼|／″＼|※［＃|］|《|》|｜|Ã|â€|é|Embed|1 Contributor| Lyrics|You might also like|Written by|A| - |1.|{{|==|\\n".split('|').collect();
+    let pieces: Vec<&str> = "\n|\n|\r| |[|]|[00:01.00]|[9:|[ar:|<|>|<br>|</p>|&|&#|amp;|39;|作詞|：|:|舟|の|ー|/|我的|／＼|／″＼|※［＃|］|《|》|｜|Ã|â€|é|Embed|1 Contributor| Lyrics|You might also like|Written by|A| - |1.|(|)|(A-B)|A:|*|[00:-2.00]|，|{{|==|\\n".split('|').collect();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..5000 {
         let raw: String = (0..random.random_range(0..40))

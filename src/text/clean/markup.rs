@@ -16,10 +16,10 @@ pub(super) fn remove(song: &mut Cleaned) {
             break;
         }
     }
-    if song.text.contains('<') {
+    if song.has("<") {
         remove_tags(song);
     }
-    if song.text.contains('\u{1b}') {
+    if song.has("\u{1b}") {
         song.delete("tag", pattern!(r"\x1b\[[0-9;]*m"));
     }
     if song.has("==") {

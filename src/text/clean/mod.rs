@@ -15,9 +15,12 @@ pub(crate) use pattern;
 
 mod aozora;
 mod credits;
+mod headings;
 mod markup;
+mod names;
 mod page_junk;
 mod shape;
+mod singers;
 mod timed;
 mod translations;
 
@@ -47,13 +50,14 @@ pub fn clean(raw: &str) -> Cleaned<'_> {
     timed::remove(&mut song);
     page_junk::remove(&mut song);
     let has_cjk = !song.text.is_ascii() && song.text.bytes().any(|byte| byte >= 0xe3);
-    credits::remove(&mut song, has_cjk);
+    let has_guests = credits::remove(&mut song, has_cjk);
     if has_cjk {
         aozora::remove(&mut song);
         translations::remove(&mut song);
     }
     shape::remove_double_spacing(&mut song);
     shape::remove_second_copy(&mut song);
+    singers::remove(&mut song, has_guests);
     song.excluded = shape::reason_to_exclude(&song.text);
     song
 }
@@ -69,6 +73,15 @@ pub fn with_unix_newlines(text: Cow<'_, str>) -> Cow<'_, str> {
 impl Cleaned<'_> {
     fn has(&self, sign: &str) -> bool {
         memchr::memmem::find(self.text.as_bytes(), sign.as_bytes()).is_some()
+    }
+
+    /// Each line, trimmed.
+    fn lines(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.text.lines().map(str::trim)
+    }
+
+    fn is_timed(&self) -> bool {
+        self.removed.iter().any(|(kind, _)| *kind == "timestamp")
     }
 
     fn count(&mut self, kind: &'static str, count: usize) {
@@ -120,6 +133,15 @@ impl Cleaned<'_> {
         }
         self.update(kind, count, kept);
     }
+}
+
+const COLONS: [char; 4] = [':', '：', '∶', '︰'];
+
+/// The words before the first colon and those after it, unless it is that of a time of day.
+fn before_colon(line: &str) -> Option<(&str, &str)> {
+    let (label, rest) = line.split_once(COLONS)?;
+    let is_time = label.ends_with(char::is_numeric) && rest.starts_with(char::is_numeric);
+    (!is_time).then_some((label.trim(), rest))
 }
 
 fn is_kana(c: char) -> bool {

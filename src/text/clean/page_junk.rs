@@ -1,6 +1,8 @@
 //! The words of a lyrics site that scrapers take along, often glued to the lyrics.
 
 use super::Cleaned;
+use super::names::is_name;
+use crate::text::english::is_stop_word;
 
 const KIND: &str = "page junk";
 
@@ -74,12 +76,21 @@ fn remove_header(song: &mut Cleaned) {
         return song.delete(KIND, genius);
     }
     // A title, then `Lyrics` glued to the first word or label, or alone on its line.
-    let title = pattern!(r"^[ \n]*([^\n]{1,120}?) ([Ll])yrics([\[(A-Z]| *\n| *$)");
+    let title = pattern!(r"^[ \n]*([^\n]{1,120}?) [Ll]yrics([\[(A-Z]| *\n| *$)");
     song.replace(KIND, title, |found| {
         let names_artist = found[1].contains(" by ") || found[1].contains(" - ");
-        let is_glued = !found[3].trim().is_empty();
-        let is_heading = &found[2] == "L" && super::credits::is_name(&found[1]);
+        let is_glued = !found[2].trim().is_empty();
+        let is_heading = is_name(&found[1]) || is_artist(&found[1]);
         (is_glued || is_heading || names_artist && !found[1].contains(','))
-            .then(|| found[3].trim().into())
+            .then(|| found[2].trim().into())
     });
+}
+
+/// A few words that make no sentence, as in `Artist the third lyrics`.
+fn is_artist(words: &str) -> bool {
+    const MOST_WORDS: usize = 4;
+    let inner = words.replace(" the ", " ").to_lowercase();
+    !words.starts_with(char::is_lowercase)
+        && words.split(' ').count() <= MOST_WORDS
+        && !inner.split(' ').any(is_stop_word)
 }

@@ -8,33 +8,48 @@ use super::{Cleaned, is_han, is_kana};
 const KIND: &str = "translation";
 
 pub(super) fn remove(song: &mut Cleaned) {
-    let has_foreign_han = |line: &&str| {
-        let han: String = line.chars().filter(|&c| is_han(c)).collect();
-        encoding_rs::SHIFT_JIS.encode(&han).2
-    };
-    if song
-        .text
-        .lines()
-        .filter(|line| has_chinese_words(line))
-        .filter(has_foreign_han)
-        .nth(1)
-        .is_some()
-    {
+    let is_chinese = |line: &&str| has_chinese_words(line) && line.contains(is_foreign);
+    if song.lines().filter(is_chinese).nth(1).is_some() {
         remove_alternate_lines(song);
         remove_line_ends(song);
     }
+    if song.has("，") || song.has("：") {
+        remove_notes(song);
+    }
+}
+
+/// A Han character that Japanese does not use.
+fn is_foreign(c: char) -> bool {
+    is_han(c) && encoding_rs::SHIFT_JIS.encode(c.encode_utf8(&mut [0; 4])).2
+}
+
+/// A translator's footnotes and remarks: Chinese prose, with its punctuation, in a Japanese song.
+fn remove_notes(song: &mut Cleaned) {
+    let count = |text: &str, is: fn(char) -> bool| text.chars().filter(|&c| is(c)).count();
+    if count(&song.text, is_kana) * 3 < count(&song.text, is_han) * 2 {
+        return;
+    }
+    song.drop_lines(KIND, |_, line| {
+        let is_prose = line.contains(['，', '。'])
+            && has_chinese_words(line)
+            && count(line, is_han) > 5 * count(line, is_kana).max(1);
+        is_prose
+            || line.contains('：') && pattern!("^[*＊※注] ?[0-9]+ .+：.+[。；]$").is_match(line)
+    });
 }
 
 pub(super) fn is_han_only(line: &str) -> bool {
     line.contains(is_han) && !line.contains(is_kana)
 }
 
-/// Whether the text has a character that is very common in Chinese and rare in Japanese lyrics.
+/// Characters that are very common in Chinese and rare in Japanese lyrics.
+const CHINESE_WORDS: [char; 30] = [
+    '的', '们', '們', '这', '這', '说', '你', '妳', '我', '是', '在', '了', '吧', '吗', '嗎', '呢',
+    '啊', '也', '就', '那', '为', '么', '麼', '还', '让', '过', '从', '对', '把', '很',
+];
+
 fn has_chinese_words(text: &str) -> bool {
-    text.contains([
-        '的', '们', '們', '这', '這', '说', '你', '妳', '我', '是', '在', '了', '吧', '吗', '嗎',
-        '呢', '啊', '也', '就', '那', '为', '么', '麼', '还', '让', '过', '从', '对', '把', '很',
-    ])
+    text.contains(CHINESE_WORDS)
 }
 
 fn remove_alternate_lines(song: &mut Cleaned) {
@@ -106,6 +121,14 @@ fn remove_line_ends(song: &mut Cleaned) {
             }
             (None, _) => None,
         };
+        // Where the usual separator is missing, the translation starts before the next one.
+        let early = tail(line).and_then(|end| {
+            let kept = &line[end..cut.unwrap_or(line.len())];
+            let chinese = kept.find(|c| is_foreign(c) || CHINESE_WORDS.contains(&c))?;
+            let start = kept[..chinese].find(separators).unwrap_or(0);
+            (line[end..].chars().count() > 5).then_some(end + start)
+        });
+        let cut = early.or(cut);
         count += usize::from(cut.is_some());
         kept.extend([&line[..cut.unwrap_or(line.len())], "\n"]);
     }
