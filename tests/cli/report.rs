@@ -332,7 +332,20 @@ fn no_genre_or_very_many_give_a_sound_page() {
     import(&workdir, (0..200).map(song));
     let files = report(&workdir, &[]);
     assert_eq!(rows(&files, "genres").len(), 200);
-    assert!(files["tables/genres.tex"].contains(r"\begin{longtable}"));
+    let floats = files["tables/genres.tex"].split(r"\midrule").skip(1);
+    let rows_in = |float: &str| {
+        float
+            .split(r"\bottomrule")
+            .next()
+            .unwrap()
+            .trim()
+            .lines()
+            .count()
+    };
+    assert_eq!(
+        floats.map(rows_in).collect::<Vec<_>>(),
+        [32, 32, 32, 32, 32, 32, 8]
+    );
     assert_eq!(
         files
             .keys()

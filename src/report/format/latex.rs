@@ -1,50 +1,93 @@
 //! LaTeX tables, to be `\input` in a paper.
 
+use unicode_width::UnicodeWidthStr;
+
 use super::grid::{Cell, Grid};
 use crate::report::document::Exhibit;
 use crate::report::safe;
 
-/// A table with more rows runs over pages.
-const ROWS_A_PAGE: usize = 40;
+/// A table of more lines goes on in another float. Unlike `longtable`, each can be scaled to fit.
+const LINES_A_PAGE: usize = 32;
+/// About so many letters fill the line of an article.
+const LETTERS_A_LINE: f64 = 66.0;
 
 pub fn table(exhibit: &Exhibit) -> String {
     let Grid { rows } = Grid::of(exhibit);
-    let alignment = |index: usize| match &rows[0][index] {
-        Cell { numeric: true, .. } => "r",
-        _ if rows.iter().any(|row| row[index].is_long()) => r"p{0.4\linewidth}",
-        _ => "l",
+    let (headings, rows) = (&rows[0], &rows[1..]);
+    let wrapped_share = if headings.len() > 2 { 0.4 } else { 0.7 };
+    let is_wrapped = |index: usize| rows.iter().any(|row| row[index].is_long());
+    let alignment = |index: usize| match headings[index].numeric {
+        true => "r".into(),
+        _ if is_wrapped(index) => format!(r"p{{{wrapped_share}\linewidth}}"),
+        _ => "l".into(),
     };
-    let columns: String = (0..rows[0].len()).map(alignment).collect();
-    let line = |row: &Vec<Cell>| row.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n";
-    let head = format!("\\toprule\n{}\\midrule", line(&rows[0]));
-    let body: String = rows[1..].iter().map(line).collect();
+    let columns: String = (0..headings.len()).map(alignment).collect();
+    let line = |row: &[Cell], cell: fn(&Cell) -> String| {
+        row.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+    };
+    let head = line(headings, heading);
     let (title, note) = (escaped(&exhibit.title), escaped(&exhibit.note));
-    let caption = format!(r"\caption{{{title}. {note}}}\label{{tab:{}}}", exhibit.name);
-    let table = match rows.len() > ROWS_A_PAGE {
-        true => format!(
-            r"{{\scriptsize\setlength{{\tabcolsep}}{{2pt}}
-\begin{{longtable}}{{{columns}}}
-{caption}\\
-{head}
-\endfirsthead
-{head}
-\endhead
-{body}\bottomrule
-\end{{longtable}}}}"
-        ),
-        false => format!(
+    let float = |(number, body): (usize, &[Vec<Cell>])| {
+        let caption = match number {
+            0 => format!(
+                r"\caption[{title}]{{{title}. {note}}}\label{{tab:{}}}",
+                exhibit.name
+            ),
+            _ => r"\centerline{\tablename~\thetable, continued}".into(),
+        };
+        let body: String = body.iter().map(|row| line(row, cell)).collect();
+        format!(
             r"\begin{{table}}
 \centering
 {caption}
+\smallskip
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{columns}}}
-{head}
+\toprule
+{head}\midrule
 {body}\bottomrule
 \end{{tabular}}}}
-\end{{table}}"
-        ),
+\end{{table}}
+"
+        )
     };
-    format!("% Needs the packages booktabs, graphicx and longtable.\n{table}\n")
+    let pages = pages(rows, (wrapped_share * LETTERS_A_LINE) as usize);
+    let floats: String = pages.into_iter().enumerate().map(float).collect();
+    format!("% Needs the packages booktabs and graphicx.\n{floats}")
+}
+
+/// The rows that fit on each page, when long text wraps at so many letters.
+fn pages(mut rows: &[Vec<Cell>], letters: usize) -> Vec<&[Vec<Cell>]> {
+    let height = |row: &Vec<Cell>| {
+        let long = row.iter().filter(|cell| cell.is_long());
+        long.map(|cell| cell.text.width().div_ceil(letters))
+            .max()
+            .unwrap_or(1)
+    };
+    let mut pages = Vec::new();
+    while !rows.is_empty() {
+        let mut lines = 0;
+        let fitting = rows.iter().take_while(|row| {
+            lines += height(row);
+            lines <= LINES_A_PAGE
+        });
+        let (page, rest) = rows.split_at(fitting.count().max(1));
+        pages.push(page);
+        rows = rest;
+    }
+    pages
+}
+
+/// Over numbers, a heading's words are stacked, so that the numbers set the column's width.
+fn heading(heading: &Cell) -> String {
+    let words: Vec<String> = heading.text.split(' ').map(escaped).collect();
+    match heading.numeric && words.len() > 1 {
+        true => format!(
+            r"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{}\end{{tabular}}",
+            words.join(r"\\")
+        ),
+        false => escaped(&heading.text),
+    }
 }
 
 fn cell(cell: &Cell) -> String {

@@ -164,7 +164,8 @@ fn next_lines(catalogue: &Catalogue) -> Exhibit {
         ("first_at_any_length_pct", "top1_any_length"),
     ];
     let describe = |record: Record, model: &Model, split: &str| {
-        record.with("candidates", value(model, split, "candidates"))
+        let mean = value(model, split, "candidates");
+        record.with("candidates", mean.map(|mean| mean.round() as i64))
     };
     Exhibit::new(
         "next-line",
