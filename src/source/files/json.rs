@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Deserializer, Value};
 
+use super::columns::Columns;
 use super::decode::{Decoding, Lines, ensure_text_start};
 use super::limits::{self, MAX_ROW_BYTES};
 use super::records::Records;
@@ -240,7 +241,8 @@ impl<'de> Visitor<'de> for Songs<'_, '_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut cells: A) -> Result<Self::Value, A::Error> {
-        let (line, mut record, mut held_songs) = (self.line(), Vec::new(), false);
+        let (line, mut record, mut held_list) = (self.line(), Vec::new(), false);
+        let songs_before = self.reader.sink.songs_seen();
         while let Some(name) = cells.next_key::<String>()? {
             let value = match self.depth != Depth::Item && LIST_KEYS.contains(&name.as_str()) {
                 true => cells.next_value_seed(Songs {
@@ -251,11 +253,17 @@ impl<'de> Visitor<'de> for Songs<'_, '_, '_> {
             };
             match value {
                 Some(value) => record.push((name, value)),
-                None => held_songs = true,
+                None => held_list = true,
             }
         }
+        // A song may have a list under such a key too, as its `tracks`.
+        let is_song = || {
+            let names: Vec<&String> = record.iter().map(|(name, _)| name).collect();
+            self.reader.sink.songs_seen() == songs_before
+                && Columns::new(&names, self.reader.sink.settings).is_ok()
+        };
         match self.depth {
-            _ if held_songs => Ok(None),
+            _ if held_list && !is_song() => Ok(None),
             Depth::ListKey => Ok(Some(Value::Object(record.into_iter().collect()))),
             _ => self.reader.send(Some(record), line).map(|()| None),
         }

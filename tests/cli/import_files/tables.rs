@@ -85,6 +85,15 @@ fn an_encoding_is_guessed_where_ascii_ends_or_can_be_given() {
 }
 
 #[test]
+fn a_song_with_a_list_of_its_own_is_still_a_song() {
+    let song = json!({"title": "Tide", "tracks": [], "lyrics": "row on"});
+    let album =
+        json!({"title": "Sea", "text": "notes", "tracks": [{"title": "Moon", "lyrics": "rise"}]});
+    let (workdir, _) = import("a.jsonl", format!("{song}\n{album}"), &[]);
+    assert_eq!(column(&workdir, "title"), json!(["Moon", "Tide"]));
+}
+
+#[test]
 fn json_gives_the_same_songs_in_every_layout() {
     let rows = expected();
     let (first, second) = (&rows[0], &rows[1]);
