@@ -1,4 +1,6 @@
-//! Turns a part of a page into the text that a reader of lyrics would see.
+//! Reads parts of a page: names, and the text that a reader of lyrics would see.
+
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use scraper::{ElementRef, Html, Node, Selector};
@@ -38,6 +40,43 @@ pub fn parse(source: &str) -> Result<Html> {
         );
     }
     Ok(Html::parse_document(source))
+}
+
+/// One of kashi's own selectors.
+pub fn css(selector: &str) -> Selector {
+    Selector::parse(selector).expect("the selector is valid")
+}
+
+/// Takes the matching elements out of the page.
+pub fn remove(document: &mut Html, unwanted: &Selector) {
+    let ids: Vec<_> = document.select(unwanted).map(|it| it.id()).collect();
+    for id in ids {
+        document.tree.get_mut(id).expect("it was found").detach();
+    }
+}
+
+/// A wiki's article itself, should the page come with the wiki's skin.
+pub fn article(document: &Html) -> ElementRef<'_> {
+    static ARTICLE: LazyLock<Selector> = LazyLock::new(|| css("#mw-content-text"));
+    let root = document.root_element();
+    root.select(&ARTICLE).next().unwrap_or(root)
+}
+
+/// An element's words on one line, if it has any.
+pub fn text(element: ElementRef) -> Option<String> {
+    super::tidy(&element.text().collect::<String>())
+}
+
+/// The lyrics in each matching element that is not inside another.
+pub fn verses(root: ElementRef, selector: &Selector, markup: &Markup) -> Vec<String> {
+    let is_outermost = |element: &ElementRef| {
+        let mut parents = element.ancestors().filter_map(ElementRef::wrap);
+        !parents.any(|parent| selector.matches(&parent))
+    };
+    (root.select(selector).filter(is_outermost))
+        .map(|element| lyric_text(element, markup))
+        .filter(|text| !text.is_empty())
+        .collect()
 }
 
 /// A site's own markup, beyond what HTML defines.

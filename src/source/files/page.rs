@@ -3,19 +3,19 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
-use scraper::{ElementRef, Html, Selector};
+use scraper::{Html, Selector};
 use serde_json::Value;
 
 use super::cells;
-use super::html::{self, Markup, lyric_text};
+use super::html::{self, Markup, css, lyric_text};
 use crate::source::RawSong;
 use crate::text::clean::pattern;
 
 /// Where a site puts things, as CSS selectors.
 struct Site {
     lyrics: &'static str,
-    title: &'static str,
-    artist: &'static str,
+    /// The title and the artist, where the page's own title is not enough.
+    names: Option<[&'static str; 2]>,
     /// What stands between two parts of the lyrics.
     between: &'static str,
 }
@@ -24,76 +24,61 @@ const POEM: &str = "div.poem";
 
 #[rustfmt::skip]
 const SITES: [Site; 6] = [
-    // Genius; its title and artist are in the page's title.
-    Site { lyrics: "div[data-lyrics-container=true]", title: "", artist: "", between: "\n" },
+    // Genius
+    Site { lyrics: "div[data-lyrics-container=true]", names: None, between: "\n" },
     // UtaTen
-    Site { lyrics: "div.hiragana", title: ".newLyricTitle__main", artist: ".newLyricWork__name", between: "\n\n" },
+    Site { lyrics: "div.hiragana", names: Some([".newLyricTitle__main", ".newLyricWork__name"]), between: "\n\n" },
     // Uta-Net
-    Site { lyrics: "#kashi_area", title: "h2.kashi-title", artist: "[itemprop~=byArtist]", between: "\n\n" },
+    Site { lyrics: "#kashi_area", names: Some(["h2.kashi-title", "[itemprop~=byArtist]"]), between: "\n\n" },
     // J-Lyric
-    Site { lyrics: "p#Lyric", title: "", artist: "", between: "\n\n" },
+    Site { lyrics: "p#Lyric", names: None, between: "\n\n" },
     // LyricWiki
-    Site { lyrics: "div.lyricbox", title: "", artist: "", between: "\n\n" },
+    Site { lyrics: "div.lyricbox", names: None, between: "\n\n" },
     // Wikisource
-    Site { lyrics: POEM, title: "#ws-title, #firstHeading", artist: "#ws-author", between: "\n\n" },
+    Site { lyrics: POEM, names: Some(["#ws-title, #firstHeading", "#ws-author"]), between: "\n\n" },
 ];
 
 static MARKUP: LazyLock<Markup> = LazyLock::new(|| Markup {
-    ruby: Selector::parse("span.ruby").ok(),
-    reading: Selector::parse("span.rt").ok(),
-    skip: Selector::parse(
+    ruby: Some(css("span.ruby")),
+    reading: Some(css("span.rt")),
+    skip: Some(css(
         ".newLyricTitle_afterTxt, .pagenum, .ws-pagenum, .reference, .ws-noexport, .noprint",
-    )
-    .ok(),
+    )),
 });
-
-fn select<'a>(page: &'a Html, css: &str) -> Vec<ElementRef<'a>> {
-    let Ok(selector) = Selector::parse(css) else {
-        return Vec::new();
-    };
-    let is_outermost = |element: &ElementRef| {
-        !element
-            .ancestors()
-            .filter_map(ElementRef::wrap)
-            .any(|outer| selector.matches(&outer))
-    };
-    page.select(&selector).filter(is_outermost).collect()
-}
 
 /// The song on a page. `named` holds what the file's path says, for what the page does not.
 pub(super) fn song(source: &str, selector: Option<&str>, named: RawSong) -> Result<RawSong> {
     let page = html::parse(source)?;
-    let first = |css| cells::tidy(&lyric_text(*select(&page, css).first()?, &MARKUP));
-    let joined = |css, between| {
-        let parts = select(&page, css)
-            .into_iter()
-            .map(|part| lyric_text(part, &MARKUP));
-        Some(parts.collect::<Vec<_>>())
-            .filter(|parts| !parts.is_empty())
-            .map(|parts| parts.join(between))
+    let element = |selector: &str| page.select(&css(selector)).next();
+    let first = |selector| cells::tidy(&lyric_text(element(selector)?, &MARKUP));
+    let joined = |selector: &Selector, between| {
+        let parts = html::verses(page.root_element(), selector, &MARKUP);
+        page.select(selector).next().map(|_| parts.join(between))
     };
-    let link = |css, name| Some(select(&page, css).first()?.attr(name)?.to_owned());
     let mut song = RawSong {
-        url: link("link[rel=canonical]", "href"),
+        url: element("link[rel=canonical]").and_then(|link| Some(link.attr("href")?.into())),
         ..RawSong::default()
     };
     if let Some(names) = first("title").as_deref().and_then(names_in_title) {
         (song.artist, song.title) = names;
     }
     if let Some(css) = selector {
-        Selector::parse(css).map_err(|_| anyhow!("--selector `{css}` is not a CSS selector"))?;
-        song.text = joined(css, "\n\n")
+        let selector = Selector::parse(css)
+            .map_err(|_| anyhow!("--selector `{css}` is not a CSS selector"))?;
+        song.text = joined(&selector, "\n\n")
             .with_context(|| format!("nothing on the page matches --selector `{css}`"))?;
     } else if let Some(state) = genius_state(source) {
         read_genius_state(&state["songPage"], &mut song)?;
     } else if let Some((site, text)) = SITES
         .iter()
-        .find_map(|site| Some((site, joined(site.lyrics, site.between)?)))
+        .find_map(|site| Some((site, joined(&css(site.lyrics), site.between)?)))
         && !(site.lyrics == POEM && is_quotation(&text, &page))
     {
         song.text = text;
-        song.title = first(site.title).or(song.title);
-        song.artist = first(site.artist).or(song.artist);
+        if let Some([title, artist]) = site.names {
+            song.title = first(title).or(song.title);
+            song.artist = first(artist).or(song.artist);
+        }
     } else {
         let notice = first("[class^=LyricsPlaceholder__Message]");
         song.text = notice
@@ -115,11 +100,7 @@ pub(super) fn song(source: &str, selector: Option<&str>, named: RawSong) -> Resu
 
 /// Whether verse is only a small part of a wiki's page, as a motto is.
 fn is_quotation(verse: &str, page: &Html) -> bool {
-    let content = select(page, "#mw-content-text")
-        .first()
-        .copied()
-        .unwrap_or(page.root_element());
-    verse.len() * 3 < lyric_text(content, &MARKUP).len()
+    verse.len() * 3 < lyric_text(html::article(page), &MARKUP).len()
 }
 
 /// The artist and the title, from the usual forms of a page's title.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use futures_util::{TryStreamExt, stream};
 use serde::Serialize;
 
-use super::settings::Address;
+use super::values::Address;
 use super::walk::Walk;
 use super::wiki;
 use crate::source::files::{self, identity};

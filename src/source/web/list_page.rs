@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
 use regex::Regex;
-use scraper::{ElementRef, Html, Node, Selector};
+use scraper::{ElementRef, Node, Selector};
 
-use super::page::{self, css};
 use crate::source::files;
+use crate::source::files::html::{self, css};
 use crate::store::scrape::Entry;
 
 const MAX_NAME_CHARS: usize = 100;
@@ -36,17 +36,17 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A page's entries in order, repeats included. `column` names the tables' column to read.
 pub fn entries(html: &str, column: Option<&str>) -> Result<Vec<Entry>> {
-    let mut document = files::html::parse(html)?;
-    page::remove(&mut document, &FURNITURE);
+    let mut document = html::parse(html)?;
+    html::remove(&mut document, &FURNITURE);
     let mut entries = Vec::new();
     let mut headers = Vec::new();
     let mut appendix_level = None;
-    let mut stack = vec![(content(&document), false)];
+    let mut stack = vec![(html::article(&document), false)];
     while let Some((element, is_nested)) = stack.pop() {
         let name = element.value().name();
         if let [b'h', level @ b'1'..=b'6'] = *name.as_bytes() {
             if appendix_level.is_none_or(|appendix| level <= appendix) {
-                let heading = page::text(element).unwrap_or_default().to_lowercase();
+                let heading = html::text(element).unwrap_or_default().to_lowercase();
                 let is_appendix = APPENDICES.split('|').any(|name| name == heading);
                 appendix_level = is_appendix.then_some(level);
             }
@@ -75,12 +75,6 @@ pub fn entries(html: &str, column: Option<&str>) -> Result<Vec<Entry>> {
             )
         }
     }
-}
-
-/// The article itself, should the page come with the wiki's skin.
-pub fn content(document: &Html) -> ElementRef<'_> {
-    static CONTENT: LazyLock<Selector> = LazyLock::new(|| css("#mw-content-text"));
-    (document.root_element().select(&CONTENT).next()).unwrap_or(document.root_element())
 }
 
 /// A table that has a row of headers.
@@ -116,7 +110,7 @@ impl<'a> Table<'a> {
             }
             let filled = grid.iter().map_while(|slot| Some(slot.as_ref()?.0));
             if filled.clone().all(|cell| cell.value().name() == "th") {
-                let texts = filled.map(|cell| page::text(cell).unwrap_or_default());
+                let texts = filled.map(|cell| html::text(cell).unwrap_or_default());
                 let texts: Vec<_> = texts.collect();
                 // One cell across the table is a title or a divider.
                 if texts.len() == 1 && headers.is_empty() || texts.iter().any(|it| *it != texts[0])
@@ -138,7 +132,7 @@ impl<'a> Table<'a> {
 
 fn has_only_lists(table: ElementRef) -> bool {
     static PLAIN_CELL: LazyLock<Selector> = LazyLock::new(|| css("td:not(:has(ul))"));
-    (table.select(&PLAIN_CELL)).all(|cell| page::text(cell).is_none())
+    (table.select(&PLAIN_CELL)).all(|cell| html::text(cell).is_none())
 }
 
 fn artist_column(headers: &[String], column: Option<&str>) -> Option<usize> {
@@ -190,7 +184,7 @@ fn entry(element: ElementRef) -> Option<Entry> {
     let (_, parents) = pieces(element).find(|(text, _)| is_word(text))?;
     let link = parents.iter().find(|parent| parent.value().name() == "a");
     let (name, page) = match link {
-        Some(&link) => (page::text(link)?, linked_page(link)?),
+        Some(&link) => (html::text(link)?, linked_page(link)?),
         None => {
             let text: String = pieces(element).map(|(text, _)| text).collect();
             let text = text.split_whitespace().collect::<Vec<_>>().join(" ");

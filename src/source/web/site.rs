@@ -7,15 +7,15 @@ use anyhow::{Result, bail, ensure};
 use scraper::{ElementRef, Selector};
 use url::{Position, Url};
 
-use super::page::{self, css};
 use super::paging::{Page, Pages};
 use super::service::{Service, same_host};
-use super::settings::{Css, Site};
+use super::settings::Site;
 use super::target::{Kind, Reading, Target};
+use super::values::Css;
 use super::walk::Walk;
 use crate::progress::warn;
 use crate::source::RawSong;
-use crate::source::files::html;
+use crate::source::files::html::{self, css};
 use crate::store::scrape::Subject;
 
 static ANCHOR: LazyLock<Selector> = LazyLock::new(|| css("a[href]"));
@@ -136,7 +136,7 @@ fn listing(site: &Site, wanted: &Css, url: &Url, body: &str) -> Result<Page<Link
         let mut to = base.as_ref().unwrap_or(url).join(href).ok()?;
         to.set_fragment(None);
         let is_page = matches!(to.scheme(), "http" | "https") && to != *url;
-        is_page.then(|| (to, page::text(element)))
+        is_page.then(|| (to, html::text(element)))
     };
     let items: Vec<_> = document.select(&wanted.selector).filter_map(link).collect();
     ensure!(!items.is_empty(), "no link on the page matches {wanted:?}");
@@ -158,16 +158,16 @@ pub fn read(site: &Site, url: &Url, body: &str) -> Result<Reading<RawSong>> {
         skip: None,
     };
     if let Some(skip) = &site.skip {
-        page::remove(&mut document, &skip.selector);
+        html::remove(&mut document, &skip.selector);
     }
-    let verses = page::verses(document.root_element(), &site.text.selector, &markup);
+    let verses = html::verses(document.root_element(), &site.text.selector, &markup);
     // Some sites give each line an element, and others each stanza.
     let are_lines = verses.iter().all(|verse| !verse.contains('\n'));
 
     // Names are kept without their readings.
-    page::remove(&mut document, markup.reading.as_ref().unwrap_or(&READING));
+    html::remove(&mut document, markup.reading.as_ref().unwrap_or(&READING));
     let field = |css: &Option<Css>| {
-        (document.root_element().select(&css.as_ref()?.selector)).find_map(page::text)
+        (document.root_element().select(&css.as_ref()?.selector)).find_map(html::text)
     };
     let mut song = RawSong {
         artist: field(&site.artist),

@@ -10,8 +10,8 @@ use url::Url;
 use super::list_page;
 use super::paging::{Page, Pages, with_parameter};
 use super::service::Service;
-use super::settings::Address;
 use super::target::{Kind, Target};
+use super::values::Address;
 use super::walk::Walk;
 use crate::store::scrape::{ArtistList, Entry, Reply};
 

@@ -6,14 +6,14 @@ use anyhow::Result;
 use scraper::Selector;
 use url::Url;
 
-use super::page::{self, css};
 use super::service::Service;
 use super::target::{Kind, Reading, Target};
 use super::walk::Walk;
 use super::wiki::{self, Rendered};
 use super::{list_page, year_of};
 use crate::source::RawSong;
-use crate::source::files::{self, html};
+use crate::source::files;
+use crate::source::files::html::{self, css};
 use crate::store::scrape::Subject;
 
 static FURNITURE: LazyLock<Selector> = LazyLock::new(|| {
@@ -56,7 +56,7 @@ pub async fn walk(walk: &Walk<'_>) -> Result<()> {
 pub fn read(api: &Url, body: &str) -> Result<Reading<RawSong>> {
     let rendered = Rendered::read(body)?;
     let mut document = html::parse(&rendered.html)?;
-    let field = |selector| document.select(selector).find_map(page::text);
+    let field = |selector| document.select(selector).find_map(html::text);
     let (artist, year) = (field(&AUTHOR), field(&YEAR));
     let lists_editions = document.select(&EDITIONS).next().is_some()
         || (rendered.templates.iter()).any(|name| {
@@ -66,12 +66,12 @@ pub fn read(api: &Url, body: &str) -> Result<Reading<RawSong>> {
         return Ok(Reading::Absent("the page lists editions"));
     }
 
-    page::remove(&mut document, &FURNITURE);
-    let content = list_page::content(&document);
+    html::remove(&mut document, &FURNITURE);
+    let content = html::article(&document);
     let markup = html::Markup::default();
-    let mut verses = page::verses(content, &POEM, &markup);
+    let mut verses = html::verses(content, &POEM, &markup);
     if verses.is_empty() {
-        verses = page::verses(content, &LOOSE_VERSE, &markup);
+        verses = html::verses(content, &LOOSE_VERSE, &markup);
     }
     let text = verses.join("\n\n");
     let lines = text.lines().filter(|line| !line.is_empty()).count();
