@@ -72,14 +72,15 @@ impl Recipe {
     /// Reads a recipe. `${name}` in any string stands for a value of `[settings]`, which `set` replaces.
     pub fn read(path: &Path, set: &[(String, String)]) -> Result<Self> {
         let text = files::read_text(path).context("cannot read the recipe")?;
-        Self::parse(
-            Text {
-                name: &path.display().to_string(),
-                text: &text,
-            },
-            path,
-            set,
-        )
+        let (name, text) = (&path.display().to_string(), &text);
+        let recipe = Self::parse(Text { name, text }, path, set)?;
+        // Its report would call the songs model-written, and show lyrics generated from them.
+        ensure!(
+            recipe.name != sample::NAME,
+            "{name}: the name {:?} is the built-in sample's; give the recipe another `name`",
+            sample::NAME
+        );
+        Ok(recipe)
     }
 
     /// The recipe of the built-in sample.
@@ -89,6 +90,7 @@ impl Recipe {
             text: sample::RECIPE,
         };
         Ok(Self {
+            name: sample::NAME.into(),
             built_in: true,
             ..Self::parse(text, Path::new(""), set)?
         })
@@ -210,7 +212,13 @@ fn source(text: Text, mut section: Section, folder: &Path) -> Result<Placed<File
             .to_string_lossy()
             .into()
     };
-    let name = section.take("name")?.unwrap_or_else(last_part);
+    let name: String = section.take("name")?.unwrap_or_else(last_part);
+    if name.trim().is_empty() {
+        return Err(text.error(
+            &section.span,
+            "a source needs a `path`, and a `name` that is not blank",
+        ));
+    }
     let mut settings: files::Settings = section.rest("path, name")?;
     settings.relative_to(folder);
     let step = FileSource {

@@ -80,20 +80,7 @@ pub fn claim(store: &Store, recipe: &Recipe) -> Result<()> {
         Some(owner) if owner == recipe.name => return Ok(()),
         Some(sample::NAME) => {
             say(format_args!("removing the sample from {database}"));
-            let stored = store.models()?;
-            for name in Recipe::sample(&[])?
-                .models
-                .into_iter()
-                .map(|model| model.step.common.name)
-            {
-                let is_its = |model: &&crate::store::ModelRecord| {
-                    model.name == name || model.name.starts_with(&format!("{name}."))
-                };
-                stored
-                    .iter()
-                    .filter(is_its)
-                    .try_for_each(|model| models::remove(store, &model.name))?;
-            }
+            remove_sample_models(store)?;
         }
         Some(owner) => bail!(
             "{database} holds the corpus of the recipe {owner:?}; pass --db with another file, or, if this is that recipe, give it name = {owner:?}"
@@ -104,6 +91,22 @@ pub fn claim(store: &Store, recipe: &Recipe) -> Result<()> {
         ),
     }
     store.set_setting("recipe", Some(&recipe.name))
+}
+
+/// Its songs go as those of any source that has left the recipe.
+fn remove_sample_models(store: &Store) -> Result<()> {
+    let requests = Recipe::sample(&[])?.models;
+    for model in store.models()? {
+        // A blend's parts are named after it.
+        let whole = model.name.split('.').next();
+        if requests
+            .iter()
+            .any(|it| Some(&*it.step.common.name) == whole)
+        {
+            models::remove(store, &model.name)?;
+        }
+    }
+    Ok(())
 }
 
 fn refresh_corpus(store: &Store, recipe: &Recipe) -> Result<()> {
@@ -174,14 +177,15 @@ fn refresh_report(store: &Store, recipe: &Recipe) -> Result<PathBuf> {
 }
 
 fn verses(store: &Store, recipe: &Recipe) -> Vec<(String, Vec<String>)> {
-    let mut shown = Vec::new();
-    let requests = recipe.models.iter().map(|model| &model.step.common);
-    let firsts = requests.filter(|model| {
-        !shown.contains(&&model.selection) && {
-            shown.push(&model.selection);
-            true
+    let mut firsts: Vec<&train::Common> = Vec::new();
+    for model in recipe.models.iter().map(|model| &model.step.common) {
+        if firsts
+            .iter()
+            .all(|first| first.selection != model.selection)
+        {
+            firsts.push(model);
         }
-    });
+    }
     let write = |name: &String| {
         let lines = Loaded::open(store, name)
             .and_then(|model| model.lyricist().sample(VERSE_LINES, train::Common::SEED));
@@ -193,6 +197,7 @@ fn verses(store: &Store, recipe: &Recipe) -> Vec<(String, Vec<String>)> {
         ))
     };
     firsts
+        .into_iter()
         .take(VERSES)
         .filter_map(|model| write(&model.name))
         .collect()

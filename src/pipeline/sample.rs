@@ -14,7 +14,7 @@ use crate::text::Analyser;
 static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/corpora/sample");
 
 pub const RECIPE: &str = include_str!("../../corpora/sample/recipe.toml");
-/// The name that the recipe gives itself.
+/// The name that no other recipe may have.
 pub const NAME: &str = "sample";
 
 /// Takes in one of the sample's `ARTIST/SONG.txt` folders.

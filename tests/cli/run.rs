@@ -187,6 +187,12 @@ fn a_mistake_names_its_line_and_key() {
             ["line 15", "another model"],
         ),
         ("states = 2", "states = 0", ["line 17", "from 1 to"]),
+        (
+            "[settings]",
+            "name = 'sample'\n[settings]",
+            ["built-in", "`name`"],
+        ),
+        ("[[source]]", "[[source]]\nname = ' '", ["line 5", "blank"]),
         ("[[source]]", "[source]", ["line 5", "[[source]]"]),
         ("[[source]]", "[[sources]]", ["line 5", "`sources`"]),
         ("/songs", "/sungs", ["line 6", "sungs"]),
