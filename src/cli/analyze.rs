@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{AnalysisFlags, Context, stdout};
+use super::{AnalysisFlags, stdout};
 use crate::progress::say;
 use crate::source::files::read_lines;
 use crate::text::{self, Language, Lexicon, Line, MAX_LINE_BYTES, Token};
@@ -28,7 +28,7 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn run(self, _context: &Context) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         let analyser = self.analysis.analyser()?;
         let mut worker = analyser.worker();
         let given = self.language.map(Language::from);

@@ -141,7 +141,7 @@ pub fn main() -> ExitCode {
         Command::Sql(command) => command.run(&context),
         Command::Schema(command) => command.run(&context),
         Command::Concordance(command) => command.run(&context),
-        Command::Analyze(command) => command.run(&context),
+        Command::Analyze(command) => command.run(),
         Command::Prepare(command) => command.run(),
         Command::Correct(command) => command.run(&context),
         Command::Remove(command) => command.run(&context),

@@ -58,15 +58,17 @@ fn print(store: &Store, outcome: &pipeline::Outcome, context: &Context) -> Resul
         return context.print(&models);
     }
     let mut out = stdout();
-    writeln!(out, "Genres")?;
-    stats::genre_table(store, Format::Table)?.write(Format::Table, &mut out)?;
-    if !models.rows.is_empty() {
-        writeln!(out, "\nModels")?;
-        models.write(Format::Table, &mut out)?;
+    let models = Some(models).filter(|models| !models.rows.is_empty());
+    for (heading, table) in [("Genres", stats::genre_table(store)?), ("Models", models)] {
+        if let Some(table) = table {
+            writeln!(out, "{heading}")?;
+            table.write(Format::Table, &mut out)?;
+            writeln!(out)?;
+        }
     }
     for (model, lines) in &outcome.verses {
-        writeln!(out, "\nWritten by {model}\n  {}", lines.join("\n  "))?;
+        writeln!(out, "Written by {model}\n  {}\n", lines.join("\n  "))?;
     }
-    writeln!(out, "\n{report}")?;
+    writeln!(out, "{report}")?;
     Ok(out.flush()?)
 }

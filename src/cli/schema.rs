@@ -1,6 +1,6 @@
 //! `kashi schema`.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result};
 use serde_json::{Map, Value, json};
 
 use super::{Context, print_lines};
@@ -32,28 +32,23 @@ impl Command {
         } else if self.markdown {
             return print_lines(markdown(&views));
         }
-        let mut table = Table::new(&[
-            if self.view.is_some() {
-                "column"
-            } else {
-                "view"
-            },
-            "meaning",
-        ]);
-        for view in &views {
-            match &self.view {
-                None => table.push([view.name.into(), view.about.as_str().into()]),
-                Some(name) if name == view.name => view
-                    .columns
+        let (subject, meanings): (_, Vec<(&str, &str)>) = match &self.view {
+            None => (
+                "view",
+                views.iter().map(|view| (view.name, &*view.about)).collect(),
+            ),
+            Some(name) => {
+                let view = views
                     .iter()
-                    .for_each(|&(column, meaning)| table.push([column.into(), meaning.into()])),
-                Some(_) => {}
+                    .find(|view| view.name.eq_ignore_ascii_case(name));
+                let view = view.context("kashi has no such view; `kashi schema` lists them")?;
+                ("column", view.columns.clone())
             }
+        };
+        let mut table = Table::new(&[subject, "meaning"]);
+        for (name, meaning) in meanings {
+            table.push([name.into(), meaning.into()]);
         }
-        ensure!(
-            !table.rows.is_empty(),
-            "kashi has no such view; `kashi schema` lists them"
-        );
         context.print(&table)
     }
 }

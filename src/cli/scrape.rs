@@ -16,6 +16,7 @@ use crate::text::Analyser;
 #[command(after_help = "Examples:
   kashi scrape corpora/scrape/hip-hop-gospel.toml --set contact=you@example.org --limit 20
   kashi scrape my-corpus.toml --dry-run
+  kashi scrape my-corpus.toml --relist
 
 Lyrics are usually under copyright: keep what you fetch to yourself.")]
 pub struct Command {
@@ -25,11 +26,17 @@ pub struct Command {
     recipe_flags: RecipeFlags,
     #[command(flatten)]
     options: Options,
+    /// Ask for the lists of artists and titles again now, however fresh they are
+    #[arg(long)]
+    relist: bool,
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
-        let recipe = Recipe::read(&self.recipe, &self.recipe_flags.set)?;
+        let mut recipe = Recipe::read(&self.recipe, &self.recipe_flags.set)?;
+        if let Some(settings) = recipe.scrape.as_mut().filter(|_| self.relist) {
+            settings.list_days = 0.0;
+        }
         let settings = (recipe.scrape.as_ref()).filter(|scrape| !scrape.sources.is_empty());
         let settings = settings.with_context(|| {
             let recipe = self.recipe.display();

@@ -1,6 +1,6 @@
 //! `kashi sql`.
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Error, Result, anyhow};
 
 use super::{Context, stdout};
 use crate::progress::say;
@@ -44,11 +44,31 @@ impl Command {
                 .context("give a query")?
                 .to_owned(),
         };
-        match &self.save {
+        let outcome = match &self.save {
             Some(name) => store
                 .save_view(name, &query)
                 .map(|()| say(format_args!("saved the view {name}"))),
             None => store.run_sql(&query, self.write, context.format, &mut stdout()),
-        }
+        };
+        outcome.map_err(explained)
     }
+}
+
+/// SQLite's own words for a mistake in a query, with where to look.
+fn explained(error: Error) -> Error {
+    let message = match error.downcast_ref() {
+        Some(rusqlite::Error::SqlInputError { msg, .. }) => msg,
+        Some(rusqlite::Error::SqliteFailure(cause, Some(message)))
+            if cause.code == rusqlite::ErrorCode::Unknown =>
+        {
+            message
+        }
+        _ => return error,
+    };
+    let remedy = match message.split(':').next() {
+        Some("no such table") => "; `kashi schema` lists the views",
+        Some("no such column") => "; `kashi schema VIEW` lists a view's columns",
+        _ => "",
+    };
+    anyhow!("{message}{remedy}")
 }

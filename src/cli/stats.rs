@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Context;
 use crate::progress::say;
 use crate::store::{Selection, Store};
-use crate::table::{Format, Table};
+use crate::table::{Format, Table, Value};
 
 /// So many genres fit side by side in a terminal.
 const SIDE_BY_SIDE: usize = 10;
@@ -24,7 +24,7 @@ pub struct Command {
     genre: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum By {
     #[default]
     Genre,
@@ -52,30 +52,26 @@ impl Command {
             &format!("select * from {view} where ?1 is null or genre = ?1 order by {order}"),
             [&selection.genre],
         )?;
-        if let By::Genre = self.by {
-            for row in store
-                .query(
-                    "select sum(songs) from artist_stats where genre is null having count(*) > 0",
-                    [],
-                )?
-                .rows
-            {
-                say(format_args!(
-                    "songs without a genre: {}; `--by artist` shows them",
-                    row[0].readable()
-                ));
-            }
-            return context.print(&laid_out(table, context.format));
+        if self.by != By::Genre {
+            return context.print(&table);
         }
-        context.print(&table)
+        let unsorted = store.query(
+            "select sum(songs) from artist_stats where genre is null",
+            [],
+        )?;
+        if let (Value::Integer(songs), None) = (&unsorted.rows[0][0], selection.genre) {
+            say(format_args!(
+                "songs without a genre: {songs}; `--by artist` shows them"
+            ));
+        }
+        context.print(&laid_out(table, context.format))
     }
 }
 
-pub fn genre_table(store: &Store, format: Format) -> Result<Table> {
-    Ok(laid_out(
-        store.query("select * from genre_stats order by genre", [])?,
-        format,
-    ))
+/// Every genre, for a terminal; `None` if no song has one.
+pub fn genre_table(store: &Store) -> Result<Option<Table>> {
+    let genres = store.query("select * from genre_stats order by genre", [])?;
+    Ok((!genres.rows.is_empty()).then(|| laid_out(genres, Format::Table)))
 }
 
 /// A few genres read best as columns.

@@ -35,7 +35,10 @@ pub fn refresh_up_to(
                 source.name
             ));
         } else if store.is_settled(&source.name, signature, web::now())? {
-            say(format_args!("{}: up to date", source.name));
+            say(format_args!(
+                "{}: up to date; `kashi scrape --relist` asks for its lists again now",
+                source.name
+            ));
         } else {
             store.unsettle(&source.name)?;
             sources.push(source);

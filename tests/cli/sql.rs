@@ -114,6 +114,24 @@ fn keyness_matches_a_calculation_by_hand() {
 }
 
 #[test]
+fn a_mistake_says_where_to_look() {
+    let workdir = Workdir::with_sample(&["gospel"]);
+    for (sql, said) in [
+        (
+            "select genre from songs",
+            "no such column: genre; `kashi schema VIEW`",
+        ),
+        (
+            "select * from song_list",
+            "no such table: song_list; `kashi schema`",
+        ),
+        ("selec 1", "syntax error\n"),
+    ] {
+        workdir.fails(&["sql", sql], &[said]);
+    }
+}
+
+#[test]
 fn changes_nothing_unless_asked() {
     let workdir = Workdir::with_sample(&["gospel"]);
     let before = std::fs::read(workdir.path("kashi.db")).unwrap();

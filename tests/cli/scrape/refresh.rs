@@ -62,8 +62,13 @@ fn a_refresh_asks_for_the_new_and_says_what_changed() {
     let workdir = world.workdir();
     workdir.ok(&SCRAPE);
 
-    world.recipe(&workdir, "list-days = 0", "");
     world.take_counts();
+    workdir.ok(&["scrape", "recipe.toml", "--relist"]);
+    assert_eq!(world.take_counts(), [1, 2, 0], "lists, and no lyrics");
+    workdir.ok(&SCRAPE);
+    assert_eq!(world.take_counts(), [0, 0, 0], "they are fresh again");
+
+    world.recipe(&workdir, "list-days = 0", "");
     workdir.ok(&SCRAPE);
     assert_eq!(world.take_counts(), [1, 2, 0], "stale lists, and no lyrics");
 
