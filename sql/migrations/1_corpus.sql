@@ -103,28 +103,28 @@ create table line (
     moras integer,
     repeated integer not null,
     chorus integer not null,
-    -- JSON arrays: the word ids; the positions of the tokens that end a phrase, or a bunsetsu.
-    -- The last token ends both, and is not listed. An empty list is NULL.
+    -- A bit for each word, by its first letter and length: see the tokens view.
+    word_bits integer not null,
+    -- JSON arrays: the word ids; the positions of the tokens that end a phrase, but for the last;
+    -- and of those that share a bunsetsu with the next. An empty list of positions is NULL.
     words text not null,
     phrase_ends text,
-    bunsetsu_ends text,
+    bunsetsu_joins text,
     -- NULL for latin, the commonest.
     script text,
     text text not null,
     primary key (song_id, line_no)
 ) strict, without rowid;
 
-create table spelling (
-    spelling_id integer primary key,
-    language text not null,
-    surface text not null,
-    stop_word integer not null
-) strict;
-create index spelling_by_surface on spelling (surface);
-
 create table word (
     word_id integer primary key,
+    -- The first word of this language with this surface, which stands for the spelling.
     spelling_id integer not null,
+    -- That id as a varint, which instr finds in song_summary.spellings.
+    spelling_code blob not null,
+    language text not null,
+    surface text not null,
+    stop_word integer not null,
     reading text,
     reading_source text not null,
     pos text,
@@ -135,14 +135,16 @@ create table word (
     binds_left integer not null,
     binds_right integer not null
 ) strict;
+create index word_by_surface on word (surface);
 create index word_by_lemma on word (lemma) where lemma is not null;
 
--- What each song adds to the sums below, so that a refresh need not read other songs' lines.
+-- What each song adds to the sums below, so that a refresh need not read other songs' lines, nor a
+-- search for a word the lines of songs that lack it.
 create table song_summary (
     song_id integer primary key,
     -- JSON: {measure: {value: count}}.
     tallies text not null,
-    -- Varint pairs: the gap to the next spelling id, and its count.
+    -- Varint pairs: a spelling's id, and its count.
     spellings blob not null
 ) strict;
 
@@ -150,18 +152,6 @@ create table song_summary (
 create table song_print (
     song_id integer primary key,
     hashes blob not null
-) strict;
-
--- The kept songs that hold a spelling, as a JSON array, in blocks of song ids.
-create table posting (
-    block integer not null,
-    spelling_id integer not null,
-    songs text not null,
-    primary key (block, spelling_id)
-) strict, without rowid;
-
-create table posting_block (
-    block integer primary key
 ) strict;
 
 -- Sums over kept songs. The genre '' holds those that have none.

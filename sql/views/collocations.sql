@@ -36,8 +36,8 @@ select
     log2(1.0 * pairs.tokens * total.count / first_use.tokens / second_use.tokens),
     14 + log2(2.0 * pairs.tokens / (first_use.tokens + second_use.tokens))
 from pairs
-cross join spelling as one on one.spelling_id = first_id
-cross join spelling as next on next.spelling_id = second_id
+cross join word as one on one.word_id = first_id
+cross join word as next on next.word_id = second_id
 cross join genre_spelling as first_use
     on first_use.genre = pairs.genre and first_use.spelling_id = first_id
 cross join genre_spelling as second_use

@@ -43,8 +43,8 @@ counts as (
         iif(against = '*', total - used.tokens, coalesce(other.tokens, 0)) as b
     from pairs
     cross join genre_spelling as used on used.genre = pairs.genre
-    cross join spelling
-        on spelling.spelling_id = used.spelling_id and spelling.language = pairs.language
+    cross join word as spelling
+        on spelling.word_id = used.spelling_id and spelling.language = pairs.language
     cross join totals on totals.spelling_id = used.spelling_id
     left join genre_spelling as other
         on other.genre = against and other.spelling_id = used.spelling_id

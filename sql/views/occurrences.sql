@@ -1,17 +1,20 @@
 create view occurrences (
-    -- One row is an occurrence of a word, found through an index. Always filter on `word`: for
-    -- whole songs, use tokens.
+    -- One row is an occurrence of a word, found without reading the songs that lack it. Always
+    -- filter on `word`: for whole songs or many words, use tokens.
     word, -- a spelling, as in tokens.surface
     song_id, -- the song
     line_no, -- its line
     position, -- from 1, within the line
     text -- the whole line
 ) as
-select surface, line.song_id, line_no, token.key + 1, text
-from spelling
-cross join posting_block
-cross join posting using (block, spelling_id)
-cross join json_each(posting.songs) as holder
-cross join line on line.song_id = holder.value
+select surface, song_id, line_no, token.key + 1, text
+from word
+cross join song_summary
+cross join song using (song_id)
+cross join line using (song_id)
 cross join json_each(line.words) as token
-cross join word on word_id = token.value and word.spelling_id = spelling.spelling_id;
+-- Each instr spares the next step where it cannot succeed.
+where instr(spellings, spelling_code)
+    and excluded is null
+    and instr(line.words, word_id)
+    and token.value = word_id;

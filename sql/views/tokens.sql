@@ -1,6 +1,6 @@
 create view tokens (
-    -- One row is an occurrence of a word in a kept song. To find one word quickly, use
-    -- occurrences.
+    -- One row is an occurrence of a word in a kept song. To find one word, occurrences
+    -- is quicker.
     song_id, -- the song
     line_no, -- its line
     position, -- from 1, within the line
@@ -28,12 +28,14 @@ select
     vowels,
     (select 1 + count(*) from json_each(phrase_ends) where value <= token.key),
     iif(song.language = 'ja', (
-        select 1 + count(*) from json_each(bunsetsu_ends) where value <= token.key
+        select 1 + token.key - count(*) from json_each(bunsetsu_joins) where value <= token.key
     ), null),
     stop_word
 from song
 join line using (song_id)
 cross join json_each(line.words) as token
 cross join word on word_id = token.value
-cross join spelling using (spelling_id)
-where excluded is null;
+-- The second test always holds. But where a query says `surface = 'river'`, SQLite puts that
+-- constant in it, and so passes over most lines without unfolding them.
+where excluded is null
+    and word_bits >> (unicode(surface) * 11 + length(surface)) % 47 & 1 is not 0;

@@ -13,6 +13,6 @@ select
     nullif(used.genre, ''), language, surface, tokens, 1e6 * tokens / total.count, songs, artists,
     stop_word
 from genre_spelling as used
-join spelling using (spelling_id)
+join word on word_id = used.spelling_id
 cross join genre_tally as total
     on (total.genre, total.measure, total.value) = (used.genre, 'language', language);

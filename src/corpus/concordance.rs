@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::store::{Selection, Store};
 use crate::table::{Table, Value};
-use crate::text::{Analyser, Language, Word};
+use crate::text::{Analyser, Language, Word, spell_words};
 
 /// What to look for.
 pub struct Search<'a> {
@@ -48,23 +48,11 @@ pub fn concordance(store: &Store, selection: &Selection, search: &Search) -> Res
         "before", "word", "after", "artist", "title", "song_id", "line_no",
     ]);
     store.each_line_with(selection, &wanted, search.by_lemma, |line| {
-        let join = |words: &[(String, String)]| -> Value {
-            let spaced = words.iter().fold(String::new(), |text, (surface, _)| {
-                let joins =
-                    text.ends_with(|c| c >= '\u{3040}') && surface.starts_with(|c| c >= '\u{3040}');
-                if text.is_empty() || joins {
-                    text + surface
-                } else {
-                    text + " " + surface
-                }
-            });
-            spaced.into()
+        let join = |words: &[Word]| -> Value {
+            spell_words(&line.language, words.iter().map(|word| (word, false))).into()
         };
         for (start, run) in line.words.windows(wanted.len()).enumerate() {
-            let forms = run
-                .iter()
-                .map(|(surface, lemma)| if search.by_lemma { lemma } else { surface });
-            if forms.eq(&wanted) && table.rows.len() < search.limit {
+            if run.iter().map(form).eq(wanted.iter().cloned()) && table.rows.len() < search.limit {
                 let end = start + run.len();
                 let before = &line.words[start.saturating_sub(search.context)..start];
                 let after =

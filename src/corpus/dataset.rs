@@ -129,16 +129,16 @@ impl LineReader {
                 self.indices[id] = self.words;
             }
             self.tokens
-                .push(Token::new(self.indices[id] as usize - 1, false, false));
+                .push(Token::new(self.indices[id] as usize - 1, false, true));
         }
         let last = self.tokens.len();
-        let bunsetsu = numbers(line.bunsetsu_ends).map(|position| (position, false));
+        let joins = numbers(line.bunsetsu_joins).map(|position| (position, false));
         let phrases = numbers(line.phrase_ends)
             .chain([last])
             .map(|position| (position, true));
-        for (position, ends_phrase) in bunsetsu.chain(phrases) {
+        for (position, ends_phrase) in joins.chain(phrases) {
             if let Some(token) = self.tokens.get_mut(position.wrapping_sub(1)) {
-                *token = Token::new(token.word(), ends_phrase, true);
+                *token = Token::new(token.word(), ends_phrase, ends_phrase);
             }
         }
         if last > 0 {

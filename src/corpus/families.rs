@@ -66,7 +66,8 @@ pub fn settle_copies(store: &Store) -> Result<()> {
     Ok(())
 }
 
-pub fn settle_families(store: &Store) -> Result<()> {
+/// Finds the families on another thread while this one does `meanwhile`, and stores them.
+pub fn settle_families(store: &Store, meanwhile: impl FnOnce() -> Result<()>) -> Result<()> {
     let mut songs = store.relatives()?;
     ensure!(
         songs.len() < 1 << RANK_BITS,
@@ -86,37 +87,43 @@ pub fn settle_families(store: &Store) -> Result<()> {
         }
         families.join(first, rank, usize::MAX);
     }
-    let limit = (songs.len() / 100).clamp(FAMILY_LIMITS.0, FAMILY_LIMITS.1);
-    for link in links(store, &ranks, songs.len())? {
-        families.join(
-            link.songs.0,
-            link.songs.1,
-            if link.same_song { usize::MAX } else { limit },
-        );
-    }
+    let prints = Prints::read(store, &ranks, songs.len())?;
 
-    let mut moved: Vec<(i64, i64)> = (0..songs.len())
-        .map(|rank| (&songs[rank], family_id(&songs[families.head(rank)])))
-        .filter(|(song, family_id)| song.family_id != *family_id)
-        .map(|(song, family_id)| (song.id, family_id))
-        .collect();
-    moved.sort_unstable();
+    let mut moved = Vec::new();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| moved = moves(&songs, families, prints.links()));
+        meanwhile()
+    })?;
     moved
         .into_iter()
-        .try_for_each(|(id, family_id)| store.set_family(id, family_id, split(family_id)))
+        .try_for_each(|(id, (family_id, split))| store.set_family(id, family_id, split))
 }
 
-/// A hash of the family's smallest key, short enough to pass through JSON and spreadsheets.
-fn family_id(head: &Relative) -> i64 {
-    (xxh3_64(head.key.as_bytes()) >> 16) as i64 + 1
+/// The songs that the links put in another family than their stored one, by id.
+fn moves(songs: &[Relative], mut families: Families, links: Vec<Link>) -> Vec<(i64, (i64, Split))> {
+    let limit = (songs.len() / 100).clamp(FAMILY_LIMITS.0, FAMILY_LIMITS.1);
+    for link in links {
+        let limit = if link.same_song { usize::MAX } else { limit };
+        families.join(link.songs.0, link.songs.1, limit);
+    }
+    let mut moved: Vec<_> = (0..songs.len())
+        .map(|rank| (&songs[rank], family(&songs[families.head(rank)].key)))
+        .filter(|(song, (family_id, _))| song.family_id != *family_id)
+        .map(|(song, family)| (song.id, family))
+        .collect();
+    moved.sort_unstable_by_key(|&(id, _)| id);
+    moved
 }
 
-fn split(family_id: i64) -> Split {
-    match family_id % 10 {
+/// A family's id and split, from its smallest key. The id is short enough for JSON and spreadsheets.
+pub fn family(key: &str) -> (i64, Split) {
+    let id = (xxh3_64(key.as_bytes()) >> 16) as i64 + 1;
+    let split = match id % 10 {
         0 => Split::Test,
         1 => Split::Dev,
         _ => Split::Train,
-    }
+    };
+    (id, split)
 }
 
 struct Link {
@@ -126,48 +133,63 @@ struct Link {
     same_song: bool,
 }
 
-/// The pairs of songs that are kin, by rank, closest first.
-fn links(store: &Store, ranks: &FxHashMap<i64, usize>, songs: usize) -> Result<Vec<Link>> {
-    let (mut prints, mut sizes) = (Vec::new(), vec![0; songs]);
-    store.each_print(|id, bytes| {
-        if let Some(&rank) = ranks.get(&id) {
-            let (hashes, _) = bytes.as_chunks::<PRINT_BYTES>();
-            sizes[rank] = hashes.len();
-            prints.extend(hashes.iter().map(|&[a, b, c, d, e]| {
-                u64::from_le_bytes([0, 0, 0, a, b, c, d, e]) | rank as u64
-            }));
-        }
-    })?;
-    prints.par_sort_unstable();
+/// The prints of all songs.
+struct Prints {
+    /// Each with its song's rank in the low bits.
+    prints: Vec<u64>,
+    /// By rank: how many the song has.
+    sizes: Vec<usize>,
+}
 
-    let rank = |print: u64| print as u32 % (1 << RANK_BITS);
-    let mut pairs = Vec::new();
-    for holders in prints.chunk_by(|one, next| one >> RANK_BITS == next >> RANK_BITS) {
-        let reach = if holders.len() > STOCK { 1 } else { STOCK };
-        for (index, &one) in holders.iter().enumerate() {
-            pairs.extend(
-                holders[index + 1..]
-                    .iter()
-                    .take(reach)
-                    .map(|&other| (rank(one), rank(other))),
-            );
-        }
+impl Prints {
+    fn read(store: &Store, ranks: &FxHashMap<i64, usize>, songs: usize) -> Result<Self> {
+        let (mut prints, mut sizes) = (Vec::new(), vec![0; songs]);
+        store.each_print(|id, bytes| {
+            if let Some(&rank) = ranks.get(&id) {
+                let (hashes, _) = bytes.as_chunks::<PRINT_BYTES>();
+                sizes[rank] = hashes.len();
+                prints.extend(hashes.iter().map(|&[a, b, c, d, e]| {
+                    u64::from_le_bytes([0, 0, 0, a, b, c, d, e]) | rank as u64
+                }));
+            }
+        })?;
+        Ok(Self { prints, sizes })
     }
-    drop(prints);
-    pairs.par_sort_unstable();
 
-    let link = |pairs: &[(u32, u32)]| {
-        let (songs, shared) = ((pairs[0].0 as usize, pairs[0].1 as usize), pairs.len());
-        let same_song = shared * 2 > sizes[songs.0].max(sizes[songs.1]);
-        (same_song || shared >= KIN).then_some(Link {
-            songs,
-            shared,
-            same_song,
-        })
-    };
-    let mut links: Vec<Link> = pairs.chunk_by(PartialEq::eq).filter_map(link).collect();
-    links.sort_by_key(|link| Reverse((link.same_song, link.shared)));
-    Ok(links)
+    /// The pairs of songs that are kin, by rank, closest first.
+    fn links(self) -> Vec<Link> {
+        let Self { mut prints, sizes } = self;
+        prints.par_sort_unstable();
+
+        let rank = |print: u64| print as u32 % (1 << RANK_BITS);
+        let mut pairs = Vec::new();
+        for holders in prints.chunk_by(|one, next| one >> RANK_BITS == next >> RANK_BITS) {
+            let reach = if holders.len() > STOCK { 1 } else { STOCK };
+            for (index, &one) in holders.iter().enumerate() {
+                pairs.extend(
+                    holders[index + 1..]
+                        .iter()
+                        .take(reach)
+                        .map(|&other| (rank(one), rank(other))),
+                );
+            }
+        }
+        drop(prints);
+        pairs.par_sort_unstable();
+
+        let link = |pairs: &[(u32, u32)]| {
+            let (songs, shared) = ((pairs[0].0 as usize, pairs[0].1 as usize), pairs.len());
+            let same_song = shared * 2 > sizes[songs.0].max(sizes[songs.1]);
+            (same_song || shared >= KIN).then_some(Link {
+                songs,
+                shared,
+                same_song,
+            })
+        };
+        let mut links: Vec<Link> = pairs.chunk_by(PartialEq::eq).filter_map(link).collect();
+        links.sort_by_key(|link| Reverse((link.same_song, link.shared)));
+        links
+    }
 }
 
 /// Disjoint sets of ranks, each headed by its smallest.

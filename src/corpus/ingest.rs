@@ -4,25 +4,23 @@
 //! and an interrupted refresh goes on from its last commit.
 
 use std::fmt;
-use std::sync::Mutex;
+use std::thread::Scope;
 
 use anyhow::Result;
 use indicatif::HumanCount;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::derive::Deriver;
+use super::crew::{Crew, Job};
 use super::word_index::WordIndex;
-use super::{families, portable, sums};
+use super::{families, sums};
 use crate::progress::{Progress, warn};
 use crate::source::{Found, RawSong};
-use crate::store::songs::SongRows;
-use crate::store::{Corrected, Corrections, KnownSong, Store, Transaction};
-use crate::text::{Analyser, Lexicon, Profile, Worker};
+use crate::store::{Corrections, KnownSong, Store, Transaction};
+use crate::text::Analyser;
 
-/// Text analysed at a time: enough to share between cores, and little enough to stay in cache.
-const BATCH_BYTES: usize = 256 << 10;
+/// Text that a thread analyses at a time.
+const BATCH_BYTES: usize = 64 << 10;
 /// Text stored between commits. Settling reads every song's prints, so commits are far apart.
 const COMMIT_BYTES: usize = 200 << 20;
 /// What a song costs beyond its text, so that batches of empty songs end too.
@@ -87,43 +85,15 @@ pub fn ingest(
     refresh: &Refresh,
     read: impl FnOnce(&mut dyn FnMut(Found) -> Result<()>) -> Result<()>,
 ) -> Result<Changes> {
-    let mut ingest = Ingest::start(store, analyser, refresh)?;
-    read(&mut |found| ingest.take(found))?;
-    ingest.finish()
+    std::thread::scope(|scope| {
+        let mut ingest = Ingest::start(scope, store, analyser, refresh)?;
+        read(&mut |found| ingest.take(found))?;
+        ingest.finish()
+    })
 }
 
-/// A song on its way to analysis.
-struct Job {
-    id: Option<i64>,
-    raw: RawSong,
-    corrected: Corrected,
-    text_hash: u64,
-    input_hash: i64,
-}
-
-/// An analysed song on its way to the database.
-struct Done {
-    id: Option<i64>,
-    rows: SongRows,
-    adopted: bool,
-}
-
-/// One thread's means of analysis.
-struct Hand<'a> {
-    analyser: &'a Analyser,
-    worker: Worker<'a>,
-    deriver: Deriver,
-    /// The words of analyses made elsewhere, with their own caches.
-    adopted: (Lexicon, Deriver),
-}
-
-/// The threads' state, which holds word ids and so lasts for one transaction.
-struct Crew<'a> {
-    index: Mutex<WordIndex>,
-    hands: Vec<Mutex<Option<Hand<'a>>>>,
-}
-
-struct Ingest<'a> {
+struct Ingest<'a, 'env> {
+    scope: &'a Scope<'a, 'env>,
     store: &'a Store,
     analyser: &'a Analyser,
     refresh: &'a Refresh<'a>,
@@ -134,9 +104,8 @@ struct Ingest<'a> {
     unseen: FxHashMap<String, KnownSong>,
     /// How often each key has been found.
     seen: FxHashMap<String, u32>,
-    crew: Option<Crew<'a>>,
+    crew: Option<Crew>,
     jobs: Vec<Job>,
-    done: Vec<Done>,
     batch_bytes: usize,
     /// Zero until the transaction has something to settle.
     uncommitted_bytes: usize,
@@ -144,13 +113,19 @@ struct Ingest<'a> {
     progress: Progress,
 }
 
-impl<'a> Ingest<'a> {
-    fn start(store: &'a Store, analyser: &'a Analyser, refresh: &'a Refresh) -> Result<Self> {
+impl<'a, 'env> Ingest<'a, 'env> {
+    fn start(
+        scope: &'a Scope<'a, 'env>,
+        store: &'a Store,
+        analyser: &'a Analyser,
+        refresh: &'a Refresh,
+    ) -> Result<Self> {
         let transaction = Some(store.begin_writing()?);
         store.start_changes()?;
         let source_id =
             store.start_source(refresh.source, refresh.from_recipe, analyser.settings())?;
         Ok(Self {
+            scope,
             store,
             analyser,
             refresh,
@@ -161,7 +136,6 @@ impl<'a> Ingest<'a> {
             seen: FxHashMap::default(),
             crew: None,
             jobs: Vec::new(),
-            done: Vec::new(),
             batch_bytes: 0,
             uncommitted_bytes: 0,
             changes: Changes::default(),
@@ -227,7 +201,7 @@ impl<'a> Ingest<'a> {
             text_hash,
             input_hash,
         });
-        if self.batch_bytes >= BATCH_BYTES * rayon::current_num_threads() {
+        if self.batch_bytes >= BATCH_BYTES {
             self.step()?;
         }
         if self.uncommitted_bytes >= COMMIT_BYTES {
@@ -256,47 +230,48 @@ impl<'a> Ingest<'a> {
         self.store.remove_song(id)
     }
 
-    /// Analyses the waiting songs while it writes those analysed before.
+    /// Hands the waiting songs to the crew, and stores older ones if it has enough to do.
     fn step(&mut self) -> Result<()> {
-        let (jobs, done) = (
-            std::mem::take(&mut self.jobs),
-            std::mem::take(&mut self.done),
-        );
         self.uncommitted_bytes += std::mem::take(&mut self.batch_bytes);
-        self.changes.adopted += done.iter().filter(|song| song.adopted).count();
         let crew = match &mut self.crew {
-            Some(crew) => &*crew,
-            none => none.insert(Crew::new(self.store)?),
+            Some(crew) => crew,
+            none => none.insert(Crew::start(
+                self.scope,
+                self.analyser,
+                WordIndex::load(self.store)?,
+            )),
         };
-        let (analyser, next) = (self.analyser, &mut self.done);
-        let words = crew
-            .index
-            .lock()
-            .expect("no thread has panicked")
-            .take_unstored();
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| {
-                *next = jobs
-                    .into_par_iter()
-                    .map(|job| crew.work(analyser, job))
-                    .collect()
-            });
-            self.store.add_words(&words)?;
-            let put = |song| Done::put(song, self.store, self.source_id);
-            self.store
-                .add_lines(&done.iter().map(put).collect::<Result<Vec<_>>>()?)
-        })
+        crew.hand_in(std::mem::take(&mut self.jobs));
+        if crew.is_full() {
+            self.store_batch()?;
+        }
+        Ok(())
+    }
+
+    /// Stores the crew's oldest batch, and says whether there was one.
+    fn store_batch(&mut self) -> Result<bool> {
+        let Some((done, words)) = self.crew.as_mut().and_then(Crew::take_back) else {
+            return Ok(false);
+        };
+        self.store.add_words(&words)?;
+        let mut songs = Vec::with_capacity(done.len());
+        for song in &done {
+            let id = self.store.put_song(self.source_id, song.id, &song.rows)?;
+            songs.push((id, &song.rows.derived));
+            self.changes.adopted += usize::from(song.adopted);
+        }
+        self.store.add_lines(&songs).map(|()| true)
     }
 
     fn settle(&mut self) -> Result<()> {
-        while !self.jobs.is_empty() || !self.done.is_empty() {
+        if !self.jobs.is_empty() {
             self.step()?;
         }
+        while self.store_batch()? {}
         self.crew = None;
         if std::mem::take(&mut self.uncommitted_bytes) > 0 {
             families::settle_copies(self.store)?;
-            families::settle_families(self.store)?;
-            sums::settle(self.store)?;
+            families::settle_families(self.store, || sums::settle(self.store))?;
         }
         Ok(())
     }
@@ -318,80 +293,5 @@ impl<'a> Ingest<'a> {
         self.store.drop_source_if_empty(self.source_id)?;
         self.commit()?;
         Ok(self.changes)
-    }
-}
-
-impl Done {
-    fn put(&self, store: &Store, source_id: i64) -> Result<(i64, &crate::store::songs::Derived)> {
-        Ok((
-            store.put_song(source_id, self.id, &self.rows)?,
-            &self.rows.derived,
-        ))
-    }
-}
-
-impl<'a> Crew<'a> {
-    fn new(store: &Store) -> Result<Self> {
-        let hands = (0..rayon::current_num_threads())
-            .map(|_| Mutex::new(None))
-            .collect();
-        Ok(Self {
-            index: Mutex::new(WordIndex::load(store)?),
-            hands,
-        })
-    }
-
-    fn work(&self, analyser: &'a Analyser, job: Job) -> Done {
-        let thread = rayon::current_thread_index().unwrap_or_default();
-        let mut hand = self.hands[thread].lock().expect("no thread has panicked");
-        let new = || Hand {
-            analyser,
-            worker: analyser.worker(),
-            deriver: Deriver::default(),
-            adopted: Default::default(),
-        };
-        hand.get_or_insert_with(new).work(job, &self.index)
-    }
-}
-
-impl Hand<'_> {
-    fn work(&mut self, job: Job, index: &Mutex<WordIndex>) -> Done {
-        let Job {
-            id,
-            mut raw,
-            corrected,
-            text_hash,
-            input_hash,
-        } = job;
-        let (language, (lexicon, deriver)) = (corrected.language.as_ref(), &mut self.adopted);
-        let given = raw.analysis.take().and_then(|analysis| {
-            portable::adopt(&analysis, self.analyser, &raw.text, language, lexicon)
-        });
-        let adopted = given.is_some();
-        let (mut lyrics, lexicon, deriver) = match given {
-            Some(lyrics) => (lyrics, &*lexicon, deriver),
-            None => (
-                self.worker.song(&raw.text, language),
-                self.worker.lexicon(),
-                &mut self.deriver,
-            ),
-        };
-        let excludes = self.analyser.settings().profile != Profile::Plain;
-        if excludes {
-            lyrics.excluded = raw.excluded.clone().or(lyrics.excluded);
-        }
-        let may_be_copy = excludes && lyrics.excluded.is_none();
-        let derived = deriver.derive(lyrics, lexicon, index);
-        let Corrected { artist, genres, .. } = corrected;
-        let rows = SongRows {
-            raw,
-            text_hash: text_hash as i64,
-            input_hash,
-            artist,
-            genres,
-            may_be_copy,
-            derived,
-        };
-        Done { id, rows, adopted }
     }
 }

@@ -1,15 +1,18 @@
 //! Keeps the stored corpus current, and reads datasets from it.
 
 mod concordance;
+mod crew;
 mod dataset;
 mod derive;
 mod families;
 mod ingest;
+mod known;
 mod portable;
 mod repeats;
 mod revise;
 mod rhymes;
 mod sums;
+mod tallies;
 mod word_index;
 
 pub use concordance::{Search, concordance};

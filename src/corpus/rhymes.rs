@@ -1,6 +1,8 @@
 //! How much a song's lines rhyme with those just before them.
 
-use crate::text::Word;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::text::{self, Language, Word};
 
 /// A line is compared with so many lines before it.
 const REACH: usize = 2;
@@ -34,6 +36,11 @@ impl Vowels {
     fn shared(self, other: Self) -> u32 {
         ((self.0 ^ other.0).trailing_zeros() / 8).min(self.count())
     }
+}
+
+/// The [`Ending::key`] of a line, given its words.
+pub fn key<'a>(language: &Language, line: impl DoubleEndedIterator<Item = &'a Word>) -> u32 {
+    text::rhyme_key(language, line).map_or(0, |key| xxh3_64(key.as_bytes()) as u32)
 }
 
 /// How a line ends.

@@ -1,48 +1,19 @@
-//! Brings the per-genre sums and the word index up to date with a transaction's changes.
+//! Brings the per-genre sums up to date with a transaction's changes.
 //!
 //! Work goes artist by artist: a word's artist spread can change only within the changed artists.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::{Receiver, sync_channel};
 
 use anyhow::Result;
-use rayon::slice::ParallelSliceMut;
 use rustc_hash::FxHashMap;
 
 use crate::store::Store;
+use crate::store::spellings::unpack;
 use crate::store::sums::{Standing, Summary};
 
-/// A posting lists the songs whose ids differ only in so many low bits.
-const BLOCK_BITS: u32 = 15;
-
-/// Packs spelling ids, in order, with their counts.
-pub fn pack(counts: &[(u32, u32)]) -> Vec<u8> {
-    let (mut bytes, mut last) = (Vec::with_capacity(counts.len() * 3), 0);
-    for &(id, count) in counts {
-        for mut number in [id - last, count] {
-            while number >= 0x80 {
-                bytes.push(number as u8 | 0x80);
-                number >>= 7;
-            }
-            bytes.push(number as u8);
-        }
-        last = id;
-    }
-    bytes
-}
-
-fn unpack(bytes: &[u8]) -> impl Iterator<Item = (u32, u32)> {
-    let groups = bytes.split_inclusive(|byte| byte & 0x80 == 0);
-    let mut numbers = groups.map(|group| {
-        group
-            .iter()
-            .rfold(0, |number, byte| number << 7 | u32::from(byte & 0x7f))
-    });
-    let mut id = 0;
-    std::iter::from_fn(move || {
-        id += numbers.next()?;
-        Some((id, numbers.next()?))
-    })
-}
+/// One thread reads so far ahead of the one that adds up.
+const ARTISTS_AHEAD: usize = 64;
 
 /// The changes to one genre's sums.
 #[derive(Default)]
@@ -63,11 +34,35 @@ struct Usage {
 }
 
 pub fn settle(store: &Store) -> Result<()> {
-    let mut genres = BTreeMap::<String, GenreChange>::new();
-    let (mut usages, mut postings) = (Vec::new(), Vec::new());
-    for artist in store.changed_artists()? {
-        store.recount_artist(artist.as_deref())?;
-        let mut songs = store.summaries(artist.as_deref())?;
+    let genres = std::thread::scope(|scope| {
+        let (sender, artists) = sync_channel(ARTISTS_AHEAD);
+        let adder = scope.spawn(|| add_up(artists));
+        for artist in store.changed_artists()? {
+            store.recount_artist(artist.as_deref())?;
+            let songs = store.summaries(artist.as_deref())?;
+            if sender.send((artist.is_some(), songs)).is_err() {
+                break;
+            }
+        }
+        drop(sender);
+        adder.join().expect("no thread has panicked")
+    })?;
+    let mut rarer = Vec::new();
+    for (genre, change) in genres {
+        let lost = change
+            .spellings
+            .iter()
+            .filter(|(_, [_, songs, _])| *songs < 0);
+        rarer.extend(lost.map(|(id, _)| id));
+        change.store(store, &genre)?;
+    }
+    store.drop_unused_spellings(&rarer)
+}
+
+/// Takes each changed artist's songs, and whether the artist has a name.
+fn add_up(artists: Receiver<(bool, Vec<Summary>)>) -> Result<BTreeMap<String, GenreChange>> {
+    let (mut genres, mut usages) = (BTreeMap::<String, GenreChange>::new(), Vec::new());
+    for (is_named, mut songs) in artists {
         for song in songs.iter_mut().filter(|song| song.genres.is_empty()) {
             song.genres.push(String::new());
         }
@@ -75,7 +70,6 @@ pub fn settle(store: &Store) -> Result<()> {
             .iter()
             .filter(|song| song.standing != Standing::Unchanged);
         for genre in changed
-            .clone()
             .flat_map(|song| &song.genres)
             .collect::<BTreeSet<_>>()
         {
@@ -84,17 +78,11 @@ pub fn settle(store: &Store) -> Result<()> {
                 .filter(|song| song.genres.contains(genre))
                 .collect();
             let change = genres.entry(genre.clone()).or_default();
-            change.add_spellings(&songs, artist.is_some(), &mut usages);
+            change.add_spellings(&songs, is_named, &mut usages);
             change.add_tallies(&songs)?;
         }
-        for song in changed {
-            postings.extend(unpack(&song.spellings).map(|(id, _)| PostingChange::new(id, song)));
-        }
     }
-    for (genre, change) in genres {
-        change.store(store, &genre)?;
-    }
-    settle_postings(store, postings)
+    Ok(genres)
 }
 
 fn sign(standing: Standing) -> i32 {
@@ -108,23 +96,24 @@ fn sign(standing: Standing) -> i32 {
 impl GenreChange {
     /// Takes one artist's songs. `usages` is scratch space, left blank again.
     fn add_spellings(&mut self, songs: &[&Summary], has_artist: bool, usages: &mut Vec<Usage>) {
-        let mut used = Vec::new();
+        let bytes = songs.iter().map(|song| song.spellings.len()).sum::<usize>();
+        // Written without a branch, as whether a word is new cannot be foreseen.
+        let (mut used, mut distinct) = (vec![0; bytes / 2], 0);
         for song in songs {
             for (id, count) in unpack(&song.spellings) {
                 if usages.len() <= id as usize {
                     usages.resize(id as usize + 1, Usage::default());
                 }
                 let usage = &mut usages[id as usize];
-                if !usage.before && !usage.after {
-                    used.push(id);
-                }
+                used[distinct] = id;
+                distinct += usize::from(!(usage.before | usage.after));
                 usage.tokens += sign(song.standing) * count as i32;
                 usage.songs += sign(song.standing);
                 usage.before |= song.standing != Standing::After;
                 usage.after |= song.standing != Standing::Before;
             }
         }
-        for id in used {
+        for &id in &used[..distinct] {
             let usage = std::mem::take(&mut usages[id as usize]);
             let artists =
                 i32::from(has_artist) * (i32::from(usage.after) - i32::from(usage.before));
@@ -168,73 +157,4 @@ impl GenreChange {
         }
         Ok(())
     }
-}
-
-/// A song joining or leaving a posting. It sorts by block, spelling, song, and leaving first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct PostingChange(u64);
-
-impl PostingChange {
-    fn new(spelling_id: u32, song: &Summary) -> Self {
-        let (block, within) = (
-            song.id as u64 >> BLOCK_BITS,
-            song.id as u64 % (1 << BLOCK_BITS),
-        );
-        Self(
-            block << 48
-                | u64::from(spelling_id) << 16
-                | within << 1
-                | u64::from(song.standing == Standing::After),
-        )
-    }
-
-    fn block(self) -> u32 {
-        (self.0 >> 48) as u32
-    }
-
-    fn spelling_id(self) -> u32 {
-        (self.0 >> 16) as u32
-    }
-
-    fn song_id(self) -> u32 {
-        self.block() << BLOCK_BITS | u32::from(self.0 as u16 >> 1)
-    }
-
-    fn joins(self) -> bool {
-        self.0 & 1 == 1
-    }
-}
-
-fn settle_postings(store: &Store, mut changes: Vec<PostingChange>) -> Result<()> {
-    changes.par_sort_unstable();
-    let mut emptied = Vec::new();
-    for changes in changes.chunk_by(|one, next| one.block() == next.block()) {
-        let block = changes[0].block();
-        let is_stored = !store.open_block(block)?;
-        for changes in changes.chunk_by(|one, next| one.spelling_id() == next.spelling_id()) {
-            let spelling_id = changes[0].spelling_id();
-            let mut songs = if is_stored {
-                store.posting(block, spelling_id)?
-            } else {
-                Vec::new()
-            };
-            songs.retain(|song| {
-                changes
-                    .binary_search_by_key(song, |change| change.song_id())
-                    .is_err()
-            });
-            songs.extend(
-                changes
-                    .iter()
-                    .filter(|change| change.joins())
-                    .map(|change| change.song_id()),
-            );
-            songs.sort();
-            store.set_posting(block, spelling_id, &songs)?;
-            if songs.is_empty() {
-                emptied.push(spelling_id);
-            }
-        }
-    }
-    store.drop_unused_spellings(&emptied)
 }

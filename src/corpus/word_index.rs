@@ -1,11 +1,12 @@
 //! Gives each word its id in the database, from any thread.
 
-use std::hash::Hash;
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
+use super::chain;
 use crate::store::Store;
 use crate::store::words::StoredWord;
 use crate::text::{Language, Word};
@@ -19,54 +20,52 @@ pub struct Identity {
     pub surface_hash: u64,
 }
 
-/// The stored words, by hash: at 64 bits, ten million words collide once in 400,000 corpora.
+/// The stored words, and those about to be.
+pub struct WordIndex(Mutex<Ids>);
+
 #[derive(Default)]
-pub struct WordIndex {
-    words: FxHashMap<u64, u32>,
+struct Ids {
+    /// By the word's hash: its id and its spelling's.
+    words: FxHashMap<u64, (u32, u32)>,
     spellings: FxHashMap<u64, u32>,
-    last_word_id: u32,
-    last_spelling_id: u32,
+    last: u32,
     unstored: Vec<StoredWord>,
+}
+
+/// The hashes of a word and of its spelling, within a language.
+fn keys(language: &Language, word: &Word) -> [u64; 2] {
+    let language = xxh3_64(language.code().as_bytes());
+    [word.digest(), xxh3_64(word.surface.as_bytes())].map(|hash| chain(language, hash))
 }
 
 impl WordIndex {
     pub fn load(store: &Store) -> Result<Self> {
-        let mut index = Self::default();
+        let mut ids = Ids::default();
         store.each_word(
             |_| true,
             |stored| {
-                index
-                    .words
-                    .insert(word_hash(&stored.language, &stored.word), stored.id);
-                index.spellings.insert(
-                    spelling_hash(&stored.language, &stored.word),
-                    stored.spelling_id,
-                );
-                index.last_word_id = index.last_word_id.max(stored.id);
-                index.last_spelling_id = index.last_spelling_id.max(stored.spelling_id);
+                let [word, spelling] = keys(&stored.language, &stored.word);
+                ids.words.insert(word, (stored.id, stored.spelling_id));
+                ids.spellings.insert(spelling, stored.spelling_id);
+                ids.last = ids.last.max(stored.id);
             },
         )?;
-        Ok(index)
+        Ok(Self(Mutex::new(ids)))
     }
 
-    pub fn identify(&mut self, language: &Language, word: &Word) -> Identity {
-        let spelling_id = *self
-            .spellings
-            .entry(spelling_hash(language, word))
-            .or_insert_with(|| {
-                self.last_spelling_id += 1;
-                self.last_spelling_id
-            });
-        let word_hash = word_hash(language, word);
-        let word_id = *self.words.entry(word_hash).or_insert_with(|| {
-            self.last_word_id += 1;
-            self.unstored.push(StoredWord {
-                id: self.last_word_id,
+    pub fn identify(&self, language: &Language, word: &Word) -> Identity {
+        let [word_hash, spelling] = keys(language, word);
+        let ids = &mut *self.ids();
+        let (word_id, spelling_id) = *ids.words.entry(word_hash).or_insert_with(|| {
+            ids.last += 1;
+            let spelling_id = *ids.spellings.entry(spelling).or_insert(ids.last);
+            ids.unstored.push(StoredWord {
+                id: ids.last,
                 spelling_id,
                 language: language.clone(),
                 word: word.clone(),
             });
-            self.last_word_id
+            (ids.last, spelling_id)
         });
         Identity {
             word_id,
@@ -77,17 +76,11 @@ impl WordIndex {
     }
 
     /// The words that were given ids since the last call.
-    pub fn take_unstored(&mut self) -> Vec<StoredWord> {
-        std::mem::take(&mut self.unstored)
+    pub fn take_unstored(&self) -> Vec<StoredWord> {
+        std::mem::take(&mut self.ids().unstored)
     }
-}
 
-fn word_hash(language: &Language, word: &Word) -> u64 {
-    let mut hasher = Xxh3Default::new();
-    (language.code(), word).hash(&mut hasher);
-    hasher.digest()
-}
-
-fn spelling_hash(language: &Language, word: &Word) -> u64 {
-    xxh3_64_with_seed(word.surface.as_bytes(), xxh3_64(language.code().as_bytes()))
+    fn ids(&self) -> MutexGuard<'_, Ids> {
+        self.0.lock().expect("no thread has panicked")
+    }
 }

@@ -30,7 +30,7 @@ impl Store {
             "create temp table if not exists changed (song_id integer primary key);
              create temp table if not exists changed_content (content_hash integer primary key);
              -- What the changed songs had added to the sums.
-             create temp table if not exists retracted (song_id, artist, genres, tallies, spellings);
+             create temp table if not exists retracted (artist, genres, tallies, spellings);
              create index if not exists temp.retracted_by_artist on retracted (artist);
              delete from changed;
              delete from changed_content;
@@ -42,7 +42,7 @@ impl Store {
     pub(super) fn mark_changing(&self, id: i64) -> Result<()> {
         self.execute(
             "insert into retracted
-             select song_id, artist, (select json_group_array(genre) from song_genre where song_id = ?1),
+             select artist, (select json_group_array(genre) from song_genre where song_id = ?1),
                 tallies, spellings
              from song join song_summary using (song_id)
              where song_id = ?1 and excluded is null and song_id not in changed",

@@ -1,5 +1,6 @@
 //! The only code that touches kashi's SQLite database.
 
+mod bulk;
 mod changes;
 mod console;
 mod corrections;
@@ -13,6 +14,7 @@ mod selection;
 mod snapshot;
 pub(crate) mod songs;
 mod sources;
+pub(crate) mod spellings;
 pub(crate) mod sums;
 pub(crate) mod words;
 mod writing;

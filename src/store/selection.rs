@@ -77,7 +77,7 @@ pub struct StoredLine<'a> {
     pub chorus: bool,
     pub words: &'a [u8],
     pub phrase_ends: &'a [u8],
-    pub bunsetsu_ends: &'a [u8],
+    pub bunsetsu_joins: &'a [u8],
 }
 
 impl Store {
@@ -180,7 +180,7 @@ impl Store {
 
     pub(crate) fn each_line(&self, song_id: i64, mut each: impl FnMut(StoredLine)) -> Result<()> {
         let mut select = self.connection.prepare_cached(
-            "select line_no, stanza_no, repeated, chorus, words, phrase_ends, bunsetsu_ends
+            "select line_no, stanza_no, repeated, chorus, words, phrase_ends, bunsetsu_joins
              from line where song_id = ? order by line_no",
         )?;
         let mut rows = select.query([song_id])?;
@@ -194,7 +194,7 @@ impl Store {
                 chorus: row.get(3)?,
                 words: array(4)?,
                 phrase_ends: array(5)?,
-                bunsetsu_ends: array(6)?,
+                bunsetsu_joins: array(6)?,
             });
         }
         Ok(())

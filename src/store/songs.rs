@@ -3,15 +3,11 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use rusqlite::{Statement, params};
+use rusqlite::params;
 
-use super::{Selection, Store, json_column};
+use super::{Selection, Split, Store, json_column};
 use crate::source::RawSong;
 use crate::text::Language;
-
-/// Lines are most of the rows, so they share the cost of running a statement.
-const LINES_A_STATEMENT: usize = 16;
-const LINE_COLUMNS: usize = 11;
 
 /// A song as it is stored: see `sql/migrations` for the meaning of each field.
 pub struct SongRows {
@@ -22,11 +18,12 @@ pub struct SongRows {
     pub artist: Option<String>,
     pub genres: Vec<String>,
     pub may_be_copy: bool,
+    /// Those of a family of one, as most are, until families are settled.
+    pub family: (i64, Split),
     pub derived: Derived,
 }
 
 /// All that follows from a song's text.
-#[derive(Default)]
 pub struct Derived {
     pub language: String,
     pub excluded: Option<String>,
@@ -42,7 +39,6 @@ pub struct Derived {
     pub prints: Vec<u8>,
 }
 
-#[derive(Default)]
 pub struct Counts {
     pub words: u32,
     pub unique_lines: u32,
@@ -61,19 +57,21 @@ pub struct StanzaRow {
     pub chorus: bool,
 }
 
+#[derive(Default)]
 pub struct LineRow {
     pub stanza_no: Option<u32>,
     pub moras: Option<u32>,
     pub repeated: bool,
     pub chorus: bool,
-    /// Where in `Derived::strings` its words, phrase ends and bunsetsu ends are.
+    pub word_bits: i64,
+    /// Where in `Derived::strings` its words, phrase ends and bunsetsu joins are.
     pub arrays: [Range<usize>; 3],
     pub script: std::borrow::Cow<'static, str>,
     pub text: Range<usize>,
 }
 
 impl Store {
-    /// Stores a song, in place of the one with this id if any. Its family is yet to be settled.
+    /// Stores a song, in place of the one with this id if any.
     pub(crate) fn put_song(&self, source_id: i64, id: Option<i64>, song: &SongRows) -> Result<i64> {
         let SongRows { raw, derived, .. } = song;
         let counts = &derived.counts;
@@ -81,7 +79,7 @@ impl Store {
             self.remove_analysis(id)?;
         }
         self.execute(
-            "insert into song values (?, ?, ?, ?, ?, ?, ?, 0, '', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert into song values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 id,
                 source_id,
@@ -90,6 +88,8 @@ impl Store {
                 raw.title,
                 raw.year,
                 derived.language,
+                song.family.0,
+                song.family.1.name(),
                 derived.excluded,
                 song.input_hash,
                 derived.content_hash,
@@ -102,7 +102,8 @@ impl Store {
                 counts.unique_lines,
                 counts.unique_words,
                 counts.chorus_lines,
-                counts.rhymed_lines, counts.rhymed_vowels,
+                counts.rhymed_lines,
+                counts.rhymed_vowels,
                 counts.unread_lines,
                 counts.moving_ttr,
             ],
@@ -155,31 +156,31 @@ impl Store {
 
     /// Stores the lines of songs that have just been put.
     pub(crate) fn add_lines(&self, songs: &[(i64, &Derived)]) -> Result<()> {
-        let numbered =
-            |&(id, song)| Derived::numbered_lines(song).map(move |line| (id, song, line));
-        let lines: Vec<_> = songs.iter().flat_map(numbered).collect();
-        let (most, rest) = lines.split_at(lines.len() - lines.len() % LINES_A_STATEMENT);
-        for (lines, together) in [(most, LINES_A_STATEMENT), (rest, 1)] {
-            let row = format!("(?{})", ", ?".repeat(LINE_COLUMNS - 1));
-            let sql = format!(
-                "insert or fail into line values {}",
-                vec![row; together].join(", ")
-            );
-            let mut insert = self.connection.prepare_cached(&sql)?;
-            for group in lines.chunks(together) {
-                for (index, &(id, song, (line_no, line))) in group.iter().enumerate() {
-                    bind_line(
-                        &mut insert,
-                        index * LINE_COLUMNS,
-                        (id, line_no),
-                        line,
-                        &song.strings,
-                    )?;
-                }
-                insert.raw_execute()?;
-            }
+        let mut lines = Vec::new();
+        for &(id, song) in songs {
+            let numbered = song.lines.iter().zip(1..);
+            lines.extend(numbered.map(|(line, line_no)| (id, line_no, line, &song.strings)));
         }
-        Ok(())
+        self.insert_many(
+            "line",
+            12,
+            "",
+            &lines,
+            |&(id, line_no, line, strings), bind| {
+                bind.value(id)?;
+                bind.value(line_no)?;
+                bind.value(line.stanza_no)?;
+                bind.value(line.moras)?;
+                bind.value(line.repeated)?;
+                bind.value(line.chorus)?;
+                bind.value(line.word_bits)?;
+                for range in &line.arrays {
+                    bind.value((!range.is_empty()).then(|| &strings[range.clone()]))?;
+                }
+                bind.value((line.script != "latin").then_some(&*line.script))?;
+                bind.value(&strings[line.text.clone()])
+            },
+        )
     }
 
     pub(super) fn add_genres(&self, id: i64, genres: &[String]) -> Result<()> {
@@ -256,36 +257,4 @@ impl Store {
             })
         })
     }
-}
-
-impl Derived {
-    fn numbered_lines(&self) -> impl Iterator<Item = (u32, &LineRow)> {
-        (1..).zip(&self.lines)
-    }
-}
-
-fn bind_line(
-    insert: &mut Statement,
-    before: usize,
-    (song_id, line_no): (i64, u32),
-    line: &LineRow,
-    strings: &str,
-) -> rusqlite::Result<()> {
-    insert.raw_bind_parameter(before + 1, song_id)?;
-    insert.raw_bind_parameter(before + 2, line_no)?;
-    insert.raw_bind_parameter(before + 3, line.stanza_no)?;
-    insert.raw_bind_parameter(before + 4, line.moras)?;
-    insert.raw_bind_parameter(before + 5, line.repeated)?;
-    insert.raw_bind_parameter(before + 6, line.chorus)?;
-    for (index, range) in line.arrays.iter().enumerate() {
-        insert.raw_bind_parameter(
-            before + 7 + index,
-            (!range.is_empty()).then(|| &strings[range.clone()]),
-        )?;
-    }
-    insert.raw_bind_parameter(
-        before + 10,
-        (line.script != "latin").then_some(&*line.script),
-    )?;
-    insert.raw_bind_parameter(before + 11, &strings[line.text.clone()])
 }

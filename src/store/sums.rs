@@ -1,7 +1,7 @@
-//! The per-genre sums and the index from words to songs.
+//! The per-genre sums.
 
 use anyhow::Result;
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use super::{Store, json_column};
 
@@ -16,7 +16,6 @@ pub enum Standing {
 
 /// What one song adds to the sums.
 pub struct Summary {
-    pub id: i64,
     pub standing: Standing,
     pub genres: Vec<String>,
     pub tallies: String,
@@ -32,21 +31,21 @@ impl Store {
     /// An artist's kept songs. Songs without an artist matter only if they changed.
     pub(crate) fn summaries(&self, artist: Option<&str>) -> Result<Vec<Summary>> {
         self.collect(
-            "select song_id, null, genres, tallies, spellings from retracted where artist is ?1
+            "select null, genres, tallies, spellings from retracted where artist is ?1
              union all
-             select song_id, song_id in changed,
+             select song_id in changed,
                 (select json_group_array(genre) from song_genre where song_id = song.song_id),
                 tallies, spellings
              from song cross join song_summary using (song_id)
              where artist is ?1 and excluded is null and (?1 is not null or +song.song_id in changed)",
             [artist],
             |row| {
-                let standing = match row.get(1)? {
+                let standing = match row.get(0)? {
                     None => Standing::Before,
                     Some(true) => Standing::After,
                     Some(false) => Standing::Unchanged,
                 };
-                Ok(Summary { id: row.get(0)?, standing, genres: json_column(row, 2)?, tallies: row.get(3)?, spellings: row.get(4)? })
+                Ok(Summary { standing, genres: json_column(row, 1)?, tallies: row.get(2)?, spellings: row.get(3)? })
             },
         )
     }
@@ -67,18 +66,18 @@ impl Store {
 
     /// Adds to each spelling's tokens, songs and artists in a genre.
     pub(crate) fn add_to_spellings(&self, genre: &str, changes: &[(u32, [i64; 3])]) -> Result<()> {
-        let mut add = self.connection.prepare_cached(
-            "insert into genre_spelling values (?1, ?2, ?3, ?4, ?5)
-             on conflict do update set tokens = tokens + ?3, songs = songs + ?4, artists = artists + ?5",
-        )?;
-        for (id, [tokens, songs, artists]) in changes {
-            add.execute(params![genre, id, tokens, songs, artists])?;
-            if *songs < 0 {
-                self.execute(
-                    "delete from genre_spelling where genre = ? and spelling_id = ? and songs = 0",
-                    params![genre, id],
-                )?;
-            }
+        let add = "on conflict do update set tokens = tokens + excluded.tokens,
+            songs = songs + excluded.songs, artists = artists + excluded.artists";
+        self.insert_many("genre_spelling", 5, add, changes, |(id, counts), bind| {
+            bind.value(genre)?;
+            bind.value(id)?;
+            counts.iter().try_for_each(|count| bind.value(count))
+        })?;
+        for (id, _) in changes.iter().filter(|(_, [_, songs, _])| *songs < 0) {
+            self.execute(
+                "delete from genre_spelling where genre = ? and spelling_id = ? and songs = 0",
+                params![genre, id],
+            )?;
         }
         Ok(())
     }
@@ -98,36 +97,5 @@ impl Store {
             "delete from genre_tally where (genre, measure, value, count) = (?, ?, ?, 0)",
             [genre, measure, value],
         )
-    }
-
-    /// Records a block of postings, and says whether it is new.
-    pub(crate) fn open_block(&self, block: u32) -> Result<bool> {
-        Ok(self
-            .connection
-            .execute("insert or ignore into posting_block values (?)", [block])?
-            > 0)
-    }
-
-    pub(crate) fn posting(&self, block: u32, spelling_id: u32) -> Result<Vec<u32>> {
-        let mut select = self
-            .connection
-            .prepare_cached("select songs from posting where block = ? and spelling_id = ?")?;
-        Ok(select
-            .query_row([block, spelling_id], |row| json_column(row, 0))
-            .optional()?
-            .unwrap_or_default())
-    }
-
-    pub(crate) fn set_posting(&self, block: u32, spelling_id: u32, songs: &[u32]) -> Result<()> {
-        match songs {
-            [] => self.execute(
-                "delete from posting where block = ? and spelling_id = ?",
-                [block, spelling_id],
-            ),
-            _ => self.execute(
-                "replace into posting values (?, ?, ?)",
-                params![block, spelling_id, serde_json::to_string(songs)?],
-            ),
-        }
     }
 }

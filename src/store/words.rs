@@ -1,12 +1,11 @@
 //! The words that lines refer to.
 
 use anyhow::Result;
-use rusqlite::params;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::Store;
+use super::{Store, spellings};
 use crate::text::{self, Language, ReadingSource, Word};
 
 /// A word with its place in the database.
@@ -17,10 +16,10 @@ pub struct StoredWord {
     pub word: Word,
 }
 
-/// The name under which a source of readings is stored.
-pub fn reading_source_name(source: ReadingSource) -> String {
-    let name = serde_json::to_value(source).unwrap_or_default();
-    name.as_str().unwrap_or_default().to_owned()
+/// A spelling's bit in `line.word_bits`, as the `tokens` view computes it.
+pub fn line_bit(surface: &str) -> u8 {
+    let first = surface.chars().next().unwrap_or_default();
+    ((first as usize * 11 + surface.chars().count()) % 47) as u8
 }
 
 impl FromSql for ReadingSource {
@@ -40,7 +39,7 @@ impl Store {
         let mut select = self.connection.prepare(
             "select word_id, spelling_id, language, surface, reading, reading_source, pos,
                 coalesce(lemma, surface), moras, vowels, binds_left, binds_right
-             from word cross join spelling using (spelling_id)",
+             from word",
         )?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
@@ -69,63 +68,45 @@ impl Store {
         Ok(())
     }
 
-    /// Adds words, and those of their spellings that are new.
     pub(crate) fn add_words(&self, words: &[StoredWord]) -> Result<()> {
-        let mut add_spelling = self
-            .connection
-            .prepare_cached("insert or ignore into spelling values (?, ?, ?, ?)")?;
-        let mut add_word = self
-            .connection
-            .prepare_cached("insert into word values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        for StoredWord {
-            id,
-            spelling_id,
-            language,
-            word,
-        } in words
-        {
-            let stop_word = text::is_stop_word(language, &word.surface);
-            add_spelling.execute(params![
-                spelling_id,
-                language.code(),
-                word.surface,
-                stop_word
-            ])?;
-            add_word.execute(params![
+        self.insert_many("word", 14, "", words, |stored, bind| {
+            let StoredWord {
                 id,
                 spelling_id,
-                word.reading,
-                reading_source_name(word.reading_source),
-                word.pos,
-                (word.lemma != word.surface).then_some(&word.lemma),
-                word.moras,
-                word.vowels,
-                word.binds_left,
-                word.binds_right,
-            ])?;
-        }
-        Ok(())
+                language,
+                word,
+            } = stored;
+            bind.value(id)?;
+            bind.value(spelling_id)?;
+            bind.value(spellings::code(*spelling_id))?;
+            bind.value(language.code())?;
+            bind.value(&word.surface)?;
+            bind.value(text::is_stop_word(language, &word.surface))?;
+            bind.value(&word.reading)?;
+            bind.value(word.reading_source.name())?;
+            bind.value(&word.pos)?;
+            bind.value((word.lemma != word.surface).then_some(&word.lemma))?;
+            bind.value(word.moras)?;
+            bind.value(&word.vowels)?;
+            bind.value(word.binds_left)?;
+            bind.value(word.binds_right)
+        })
     }
 
-    /// Forgets those of the spellings that no song holds any longer, with their words.
+    /// Forgets the words of those of the spellings that no genre's sums hold any longer.
     pub(crate) fn drop_unused_spellings(&self, candidates: &[u32]) -> Result<()> {
-        if candidates.is_empty() {
-            return Ok(());
-        }
-        let unused = "spelling_id in (
-            select value from json_each(?)
-            where not exists (
-                select 1 from posting
-                where block in posting_block and spelling_id = value
+        self.execute(
+            "with unused as (
+                select value as spelling_id from json_each(?)
+                where not exists (
+                    select 1 from genre_spelling
+                    where genre in (select genre from genre_tally) and spelling_id = value
+                )
             )
-        )";
-        let candidates = serde_json::to_string(candidates)?;
-        for table in ["word", "spelling"] {
-            self.connection.execute(
-                &format!("delete from {table} where {unused}"),
-                [&candidates],
-            )?;
-        }
-        Ok(())
+            delete from word
+            where surface in (select surface from word where word_id in unused)
+                and spelling_id in unused",
+            [serde_json::to_string(candidates)?],
+        )
     }
 }

@@ -24,6 +24,7 @@ pub use japanese::kana::{count_moras, vowels as kana_vowels};
 pub use label::is_chorus_label;
 pub use normalise::normalise;
 pub use overrides::parse_overrides;
+pub use script::{is_kanji, is_katakana};
 pub use spell::{spell, spell_reading, spell_without_ruby, spell_words};
 pub use word::{Lexicon, ReadingSource, Token, Word, phrases};
 pub use worker::Worker;

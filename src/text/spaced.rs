@@ -2,27 +2,20 @@
 
 use rustc_hash::FxHashMap;
 use unicode_normalization::char::is_combining_mark;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::overrides::Overrides;
 use super::script::is_kanji;
 use super::{Lexicon, Profile, ReadingSource, Token, Word, english};
 
-/// The bytes of a short chunk.
-type Key = (u64, u64);
-
-const RECENT_BITS: u32 = 13;
-
-fn recent_slot(key: Key) -> usize {
-    ((key.0 ^ key.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS))
-        as usize
-}
+const RECENT_BITS: u32 = 14;
 
 /// What some text between two spaces came to.
 #[derive(Clone, Copy, Default)]
 struct Chunk {
-    /// Its word if it has just one, else where its tokens start in [`Tokenizer::runs`].
+    /// Its one word, or its place in [`Tokenizer::runs`].
     index: u32,
-    tokens: u32,
+    is_run: bool,
     comma_before: bool,
     comma_after: bool,
     /// It holds a word that the dictionary does not explain.
@@ -34,11 +27,12 @@ pub struct Tokenizer {
     profile: Profile,
     is_english: bool,
     /// The last chunk met in each slot: small enough to stay in the processor's cache.
-    recent: Vec<(Key, Chunk)>,
-    short_chunks: FxHashMap<Key, Chunk>,
-    long_chunks: FxHashMap<Box<str>, Chunk>,
-    words: FxHashMap<Box<str>, u32>,
-    runs: Vec<Token>,
+    recent: Vec<(u64, Chunk)>,
+    /// Chunks and words are known by their hashes, as words are in the database.
+    chunks: FxHashMap<u64, Chunk>,
+    words: FxHashMap<u64, u32>,
+    /// The tokens of the chunks that have none, or several.
+    runs: Vec<Vec<Token>>,
 }
 
 impl Tokenizer {
@@ -47,8 +41,7 @@ impl Tokenizer {
             profile,
             is_english,
             recent: vec![Default::default(); 1 << RECENT_BITS],
-            short_chunks: FxHashMap::default(),
-            long_chunks: FxHashMap::default(),
+            chunks: FxHashMap::default(),
             words: FxHashMap::default(),
             runs: Vec::new(),
         }
@@ -64,19 +57,21 @@ impl Tokenizer {
     ) -> usize {
         let (mut start, mut strange) = (0, 0);
         while start < text.len() {
-            let (key, length) = next_chunk(text.as_bytes(), start);
-            let slot = key.map_or(0, recent_slot);
-            let chunk = match self.recent[slot] {
-                (recent, chunk) if Some(recent) == key => chunk,
-                _ => self.recall(&text[start..start + length], key, overrides, lexicon),
-            };
+            let (hash, length) = next_chunk(text.as_bytes(), start);
+            let slot = (hash >> (64 - RECENT_BITS)) as usize;
+            if self.recent[slot].0 != hash {
+                let known = self.chunks.get(&hash).copied();
+                let learn = || self.learn(&text[start..start + length], hash, overrides, lexicon);
+                self.recent[slot] = (hash, known.unwrap_or_else(learn));
+            }
+            let chunk = self.recent[slot].1;
             if chunk.comma_before {
                 end_phrase(tokens);
             }
             let index = chunk.index as usize;
-            match chunk.tokens {
-                1 => tokens.push(Token::new(index, chunk.comma_after, true)),
-                count => tokens.extend(&self.runs[index..index + count as usize]),
+            match chunk.is_run {
+                false => tokens.push(Token::new(index, chunk.comma_after, true)),
+                true => tokens.extend(&self.runs[index]),
             }
             strange += usize::from(chunk.strange);
             start += length + 1;
@@ -85,32 +80,11 @@ impl Tokenizer {
         strange
     }
 
-    #[inline(never)]
-    fn recall(
-        &mut self,
-        text: &str,
-        key: Option<Key>,
-        overrides: &Overrides,
-        lexicon: &mut Lexicon,
-    ) -> Chunk {
-        let known = match key {
-            Some(key) => self.short_chunks.get(&key),
-            None => self.long_chunks.get(text),
-        };
-        let chunk = known
-            .copied()
-            .unwrap_or_else(|| self.learn(text, key, overrides, lexicon));
-        if let Some(key) = key {
-            self.recent[recent_slot(key)] = (key, chunk);
-        }
-        chunk
-    }
-
     #[cold]
     fn learn(
         &mut self,
         text: &str,
-        key: Option<Key>,
+        hash: u64,
         overrides: &Overrides,
         lexicon: &mut Lexicon,
     ) -> Chunk {
@@ -131,29 +105,26 @@ impl Tokenizer {
             Profile::Default => split(&lower, &mut add),
             Profile::Plain => split_plainly(&lower, &mut add),
         }
-        chunk.tokens = tokens.len() as u32;
         if let [token] = tokens[..] {
             (chunk.index, chunk.comma_after) = (token.word() as u32, token.ends_phrase());
         } else {
-            chunk.index = self.runs.len() as u32;
-            self.runs.extend(tokens);
+            (chunk.index, chunk.is_run) = (self.runs.len() as u32, true);
+            self.runs.push(tokens);
         }
-        match key {
-            Some(key) => self.short_chunks.insert(key, chunk),
-            None => self.long_chunks.insert(text.into(), chunk),
-        };
+        self.chunks.insert(hash, chunk);
         chunk
     }
 
     fn word(&mut self, surface: &str, overrides: &Overrides, lexicon: &mut Lexicon) -> usize {
-        if let Some(&word) = self.words.get(surface) {
+        let hash = xxh3_64(surface.as_bytes());
+        if let Some(&word) = self.words.get(&hash) {
             return word as usize;
         }
         let word = lexicon.intern(match self.is_english {
             true => english::word(surface, overrides),
             false => Word::unread(surface),
         });
-        self.words.insert(surface.into(), word as u32);
+        self.words.insert(hash, word as u32);
         word
     }
 }
@@ -164,9 +135,9 @@ fn end_phrase(tokens: &mut [Token]) {
     }
 }
 
-/// The bytes up to the next space, as a key if they fit in one, and their number.
+/// The hash of the bytes up to the next space, and their number.
 #[inline]
-fn next_chunk(text: &[u8], start: usize) -> (Option<Key>, usize) {
+fn next_chunk(text: &[u8], start: usize) -> (u64, usize) {
     const ONES: u128 = u128::MAX / 255;
     let rest = &text[start..];
     let window = match (rest.first_chunk(), text.last_chunk()) {
@@ -177,11 +148,13 @@ fn next_chunk(text: &[u8], start: usize) -> (Option<Key>, usize) {
     // The lowest flag marks the first byte that is a space or lower, such as the zeros past the end.
     let flags = window.wrapping_sub(ONES * 0x21) & !window & (ONES * 0x80);
     if flags == 0 {
-        return (None, memchr::memchr(b' ', rest).unwrap_or(rest.len()));
+        let length = memchr::memchr(b' ', rest).unwrap_or(rest.len());
+        return (xxh3_64(&rest[..length]), length);
     }
     let length = flags.trailing_zeros() as usize / 8;
-    let key = window & ((1 << (8 * length)) - 1);
-    (Some((key as u64, (key >> 64) as u64)), length)
+    // At a fixed length, hashing takes no branch.
+    let padded = window & ((1 << (8 * length)) - 1);
+    (xxh3_64(&padded.to_le_bytes()), length)
 }
 
 /// Kucharski et al.: drop the punctuation, then drop what is not alphabetic.

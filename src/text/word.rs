@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Where a word's reading came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,6 +23,21 @@ pub enum ReadingSource {
     English,
     #[default]
     Unknown,
+}
+
+impl ReadingSource {
+    /// As in JSON and SQL.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ruby => "ruby",
+            Self::Override => "override",
+            Self::Dictionary => "dictionary",
+            Self::Rule => "rule",
+            Self::Guess => "guess",
+            Self::English => "english",
+            Self::Unknown => "unknown",
+        }
+    }
 }
 
 /// A word type. The same spelling with another reading is another word.
@@ -54,10 +70,54 @@ impl Word {
             ..Self::default()
         }
     }
+
+    /// Stands for the whole word, on every machine: ten million words collide once in 400,000 corpora.
+    pub fn digest(&self) -> u64 {
+        let Self {
+            surface,
+            reading,
+            reading_source,
+            pos,
+            lemma,
+            moras,
+            vowels,
+            binds_left,
+            binds_right,
+        } = self;
+        let facts = [
+            *reading_source as u8,
+            u8::from(moras.is_some()),
+            moras.unwrap_or_default(),
+            u8::from(*binds_left),
+            u8::from(*binds_right),
+        ];
+        let texts = [
+            Some(surface),
+            reading.as_ref(),
+            pos.as_ref(),
+            Some(lemma),
+            vowels.as_ref(),
+        ];
+        texts.iter().fold(xxh3_64(&facts), |digest, text| {
+            text.map_or(!digest, |text| xxh3_64_with_seed(text.as_bytes(), digest))
+        })
+    }
 }
 
 /// An occurrence of a word: its place in a [`Lexicon`] and the boundaries that follow it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    bytemuck::Pod,
+    bytemuck::Zeroable,
+)]
+#[repr(transparent)]
 pub struct Token(u32);
 
 impl Token {
@@ -92,8 +152,8 @@ impl Token {
 #[derive(Clone, Debug, Default)]
 pub struct Lexicon {
     words: Vec<Word>,
-    /// Covers a prefix of `words`: filled on first need, since most lexicons are only read.
-    indices: FxHashMap<Word, u32>,
+    /// By digest, for a prefix of `words`: filled on first need, since most lexicons are only read.
+    indices: FxHashMap<u64, u32>,
 }
 
 impl Lexicon {
@@ -106,10 +166,11 @@ impl Lexicon {
     /// The word's index, adding it if it is new.
     pub fn intern(&mut self, word: Word) -> usize {
         for index in self.indices.len()..self.words.len() {
-            self.indices.insert(self.words[index].clone(), index as u32);
+            self.indices
+                .insert(self.words[index].digest(), index as u32);
         }
-        let entry = self.indices.entry(word).or_insert_with_key(|word| {
-            self.words.push(word.clone());
+        let entry = self.indices.entry(word.digest()).or_insert_with(|| {
+            self.words.push(word);
             self.words.len() as u32 - 1
         });
         *entry as usize

@@ -48,7 +48,7 @@ pub fn contents(workdir: &Workdir) -> String {
         by_song("lines", "line_no, stanza_no, text, reading, moras, repeated, chorus"),
         by_song("tokens", "line_no, position, surface, reading, pos"),
         by_song("occurrences", "word, line_no, position"),
-        "select language, surface from spelling".into(),
+        "select language, surface from word where word_id = spelling_id".into(),
     ];
     let views = [
         "genre_stats",
@@ -322,7 +322,7 @@ fn removals_and_corrections_survive_a_refresh_and_can_be_undone() {
         let songs = workdir.column("select artist || genre || language from songs join song_genres using (song_id) order by title");
         assert_eq!(songs, ["Artist Cpoppt", "Artist Cpopen"]);
         assert_eq!(
-            workdir.value("select count(*) from spelling where surface = 'zebra'"),
+            workdir.value("select count(*) from word where surface = 'zebra'"),
             0
         );
         assert_eq!(workdir.value("select count(*) from raw_songs"), 2);

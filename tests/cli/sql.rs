@@ -75,6 +75,11 @@ fn sums_and_the_word_index_agree_with_the_tokens() {
             "select song_id, line_no, position from tokens where surface in ('the', '雨')",
         ),
         (
+            "select song_id, line_no, position from tokens where surface = '雨'",
+            "select song_id, line_no, position from occurrences where word = '雨'",
+        ),
+        ("select sum(words) from lines", "select count(*) from tokens"),
+        (
             "select tokens from collocations where genre = 'gospel' and first = 'in' and second = 'the'",
             "select count(*) from (
                 select surface, lead(surface) over (partition by song_id, line_no order by position) as next
@@ -98,6 +103,22 @@ fn sums_and_the_word_index_agree_with_the_tokens() {
             "{stored}"
         );
     }
+}
+
+#[test]
+fn tokens_are_numbered_by_phrase_and_bunsetsu() {
+    let workdir = Workdir::new();
+    workdir.write("songs/ja.txt", "あなたの肩に 雪が降る");
+    workdir.write("songs/en.txt", "Carry me home, and we will sing");
+    workdir.ok(&["import", "songs"]);
+    let numbers = |column: &str, language: &str| {
+        workdir.value(&format!(
+            "select group_concat({column}, ' ') from tokens join songs using (song_id) where language = '{language}'"
+        ))
+    };
+    assert_eq!(numbers("phrase_no", "ja"), "1 1 1 1 2 2 2");
+    assert_eq!(numbers("bunsetsu_no", "ja"), "1 1 2 2 3 3 4");
+    assert_eq!(numbers("phrase_no", "en"), "1 1 1 2 2 2 2");
 }
 
 #[test]
