@@ -15,10 +15,11 @@ pub fn table(exhibit: &Exhibit) -> String {
     let Grid { rows } = Grid::of(exhibit);
     let (headings, rows) = (&rows[0], &rows[1..]);
     let wrapped_share = if headings.len() > 2 { 0.4 } else { 0.7 };
-    let is_wrapped = |index: usize| rows.iter().any(|row| row[index].is_long());
+    let has_long_text = |index: usize| rows.iter().any(|row| row[index].is_long());
+    let wraps: Vec<bool> = (0..headings.len()).map(has_long_text).collect();
     let alignment = |index: usize| match headings[index].numeric {
         true => "r".into(),
-        _ if is_wrapped(index) => format!(r"p{{{wrapped_share}\linewidth}}"),
+        _ if wraps[index] => format!(r"p{{{wrapped_share}\linewidth}}"),
         _ => "l".into(),
     };
     let columns: String = (0..headings.len()).map(alignment).collect();
@@ -51,19 +52,19 @@ pub fn table(exhibit: &Exhibit) -> String {
 "
         )
     };
-    let pages = pages(rows, (wrapped_share * LETTERS_A_LINE) as usize);
+    let letters = (wrapped_share * LETTERS_A_LINE) as usize;
+    let height = |row: &[Cell]| {
+        let wrapped = row.iter().zip(&wraps).filter(|(_, wraps)| **wraps);
+        let lines = wrapped.map(|(cell, _)| cell.text.width().div_ceil(letters));
+        lines.fold(1, usize::max)
+    };
+    let pages = pages(rows, height);
     let floats: String = pages.into_iter().enumerate().map(float).collect();
     format!("% Needs the packages booktabs and graphicx.\n{floats}")
 }
 
-/// The rows that fit on each page, when long text wraps at so many letters.
-fn pages(mut rows: &[Vec<Cell>], letters: usize) -> Vec<&[Vec<Cell>]> {
-    let height = |row: &Vec<Cell>| {
-        let long = row.iter().filter(|cell| cell.is_long());
-        long.map(|cell| cell.text.width().div_ceil(letters))
-            .max()
-            .unwrap_or(1)
-    };
+/// The rows that fit on each page, given the lines that a row takes.
+fn pages(mut rows: &[Vec<Cell>], height: impl Fn(&[Cell]) -> usize) -> Vec<&[Vec<Cell>]> {
     let mut pages = Vec::new();
     while !rows.is_empty() {
         let mut lines = 0;
