@@ -128,7 +128,7 @@ fn timed_lyrics_lose_a_title_but_not_a_sung_opening() {
         "[00:-2.00]Morning boat",
         "[00:06.00]00:-2.00]Morning boat",
         "[00:01.00]Written by：Artist A/Artist B",
-        "[00:01.00]Author: Artist A",
+        "[00:01.00]Author: Artist of the year",
         "[00:01.00]吉他2：甲",
         "[00:01.00]ISRC XX-A00-00-00000",
     ] {
@@ -139,6 +139,9 @@ fn timed_lyrics_lose_a_title_but_not_a_sung_opening() {
         ("[00:01.00]舟を出そう", "舟を出そう"),
         ("[00:01.00]「行こうか？」", "「行こうか？」"),
         ("[00:16.00]「舟」", "「舟」"),
+        ("[00:01.00]ボ-トを出そう", "ボ-トを出そう"),
+        ("[00:01.00]舟で Merry-go-round", "舟で Merry-go-round"),
+        ("[00:01.00]舟だ/船啊\n[00:12.00]海だ/海啊", "舟だ/船啊"),
         ("[00:10.00]舟を出そう\n[00:14.00]作曲：甲", "舟を出そう"),
     ] {
         let raw = format!("{opening}\n{song}");
@@ -190,6 +193,8 @@ fn guests_notes_and_directions_go() {
         "(Feat. artist b)",
         "Featuring Artist B",
         "Time: 3:40",
+        "Thanks to xyzzq9",
+        "Lyrics courtesy of example.com",
         "(NOTE: These lyrics are from the booklet)",
         "* Send corrections to the typist",
         "Typed up by someone@example.org",
@@ -207,7 +212,7 @@ fn guests_notes_and_directions_go() {
         &[("direction", 2)],
     );
     stays(
-        "Featuring all of my old mistakes\nNote: I was never here\n(*I know, I know*)\n(Keep on talking)",
+        "Thanks to mama\nFeaturing all of my old mistakes\nNote: I was never here\n(*I know, I know*)\n(Keep on talking)",
     );
 }
 

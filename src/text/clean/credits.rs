@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::is_name;
 use super::{Cleaned, before_colon, is_han};
+use crate::text::english::{is_stop_word, look_up};
 use crate::text::label;
 
 const KIND: &str = "credit line";
@@ -18,6 +19,13 @@ pub(super) fn remove(song: &mut Cleaned, has_cjk: bool) -> bool {
     let is_timed = song.is_timed();
     if song.has("Typed by:") {
         song.drop_lines(KIND, |_, line| line.starts_with("Typed by:"));
+    }
+    if song.has("ourtesy of") || song.has("yrics from:") {
+        // Sites hide these anywhere, to mark copies.
+        let mark = pattern!(
+            r"(?i-u)^[(\[ ]*(?:(?:lyrics )?courtesy of \w+\.com|(?:more )?lyrics from:(?: *http[!-~]+)?)[)\] ]*$"
+        );
+        song.drop_lines(KIND, |_, line| mark.is_match(line));
     }
     if has_cjk || is_timed {
         remove_roles(song, is_timed);
@@ -106,12 +114,22 @@ fn names_guests(line: &str) -> bool {
             .is_some_and(|guests| is_name(guests) || guests.split(' ').count() <= 2)
 }
 
+/// One word in lower case that is no English word.
+fn is_user_name(text: &str) -> bool {
+    text.bytes()
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        && !is_stop_word(text)
+        && (text.len() == 1 || look_up(text).is_none())
+}
+
 fn is_english_credit(line: &str) -> bool {
     const LONGEST: usize = 300;
     let line = bare(line);
     let opens = |opening: &str| after(line, opening).is_some();
     if line.starts_with(['©', '℗'])
         || names_guests(line)
+        || after(line, "thanks to ").is_some_and(is_user_name)
+        || opens("lyrics to ") && line.ends_with(':')
         || opens("song meaning:")
         || opens("note:") && line.contains("lyric")
         || (opens("http") || opens("www.")) && line.contains('.') && !line.contains(' ')
@@ -141,6 +159,7 @@ fn is_english_credit(line: &str) -> bool {
         r"(?i-u)^(?:copyright (?:\(c\)|(?u:©)|[12][0-9]{3})|all rights reserved\.?$|lyrics for (?:song|album):",
         r"|(?:props: )?(?:lyrics )?(?:submitted|transcribed|typed|synced|timed|corrected) by|send corrections to",
         r"|lyrics (?:powered|provided|licensed) by|lrc by|thanks to (?u:.)+ for (?:correcting |adding )?(?:these )?lyrics",
+        r"|(?:artist|album|author) ?: ?(?-i:[A-Z0-9])",
         r"|(?:time|length): ?[0-9]+:[0-9]{2}$|isrc[ :]|(?:nico(?:video)? )?(?:sm|av)[0-9]{6,}$|admin\.? by)",
         r"|\w@[\w.]+\.(?:com|net|org|edu)\b|lyrics\w*\.com"
     ));
@@ -168,7 +187,7 @@ fn is_cjk_role(label: &str) -> bool {
         "|朗読|楽曲|漫画|和音|歌唱|曲絵|後期|时间轴|協力|混音|缩混|母[带帶]|[录錄録]音|和[声聲音]|合声|伴[唱奏]|配唱|人声|吉他|[贝貝]斯|[键鍵][盘盤]|[弦器声音][乐樂]|[钢鋼]琴",
         "|提琴|打击乐|合成器|鼓手|[长小圆]号|长笛|萨克斯|古筝|二胡|琵琶|出品|[发發]行|[企策][划劃]|[统統][筹籌]|封面|后期|鸣谢",
         "|[编編][辑程写]|改编|总监|音[频响]|宣[发传]|推广|营销|联系|文案|设计|指导|顾问|工程|版权|专辑|调教|曲绘|视频|字幕|収録|発売",
-        "|アルバム|アーティスト|ボーカル|ギター|ベース|ドラム|イラスト|動画|^[^一-鿿ぁ-ヿ]?(?:[詞词曲歌唄呗唱作鼓編编]|[詞词][・/／&]?曲|OP|SP)$"
+        "|アルバム|アーティスト|ボーカル|ギター|ベース|ドラム|イラスト|動画|^[^一-鿿ぁ-ヿ]?(?:[詞词曲歌唄呗唱作鼓編编]|[詞词][・/／&]?曲|[詞词曲] ?[A-Z][a-z]+|OP|SP)$"
     ));
     label.chars().count() <= 40 && roles.is_match(label)
 }

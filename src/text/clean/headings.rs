@@ -6,7 +6,9 @@ use super::{is_han, is_kana};
 
 /// A title is shown within this many milliseconds of the start.
 const OPENING: i64 = 5_000;
-/// And stays this long, through the introduction.
+/// Or this many, if it names its artist too.
+const LATEST_TITLE: i64 = 15_000;
+/// A title stays this long, through the introduction.
 const INTRODUCTION: i64 = 9_000;
 /// Closing credits roll by faster than anyone sings.
 const ROLLING: std::ops::Range<i64> = 1..1_000;
@@ -28,8 +30,10 @@ pub(super) fn remove(lines: &mut Vec<TimedLine>) -> usize {
             continue;
         }
         let waits = next.time - this.time >= INTRODUCTION;
-        let is_title = is_credit(next.words) || waits && is_marked_as_title(this.words);
-        unsung[at] = this.is_stamped && (this.time < 0 || this.time < OPENING && is_title);
+        let is_title = this.time < OPENING && (is_credit(next.words) || waits && is_enclosed(this.words))
+            // Translations are set beside their lines in the same way.
+            || this.time < LATEST_TITLE && names_two(this.words) && !names_two(next.words);
+        unsung[at] = this.is_stamped && (this.time < 0 || is_title);
         if this.time >= 0 {
             break;
         }
@@ -49,18 +53,30 @@ pub(super) fn remove(lines: &mut Vec<TimedLine>) -> usize {
     before - lines.len()
 }
 
-/// `「Title」`, `~Title~`, `Title-Artist` or `Title/ Translation`.
-fn is_marked_as_title(line: &str) -> bool {
-    const LONGEST_QUOTED: usize = 16;
-    let is_cjk = |c: char| is_han(c) || is_kana(c);
-    let is_enclosed = [('「', '」'), ('『', '』'), ('~', '~'), ('-', '-')]
+fn is_sentence(line: &str) -> bool {
+    line.contains(['。', '、', '？', '！', '?', '!', '…'])
+}
+
+/// `「Title」` or `~Title~`.
+fn is_enclosed(line: &str) -> bool {
+    const LONGEST: usize = 16;
+    let pairs = [('「', '」'), ('『', '』'), ('~', '~'), ('-', '-')];
+    pairs
         .iter()
-        .any(|&(opening, closing)| line.starts_with(opening) && line.ends_with(closing));
-    let is_sentence = line.contains(['。', '、', '？', '！', '?', '!', '…']);
-    let names_two = line
-        .split_once(['-', '—', '/'])
-        .is_some_and(|(first, second)| {
-            first.contains(is_cjk) && second.contains(char::is_alphabetic)
-        });
-    !is_sentence && (names_two || is_enclosed && line.chars().count() <= LONGEST_QUOTED)
+        .any(|&(opening, closing)| line.starts_with(opening) && line.ends_with(closing))
+        && !is_sentence(line)
+        && line.chars().count() <= LONGEST
+}
+
+/// `題名-歌手` or `題名/ Title`. Between kana, a hyphen is only a long vowel.
+fn names_two(line: &str) -> bool {
+    let parts = line.split_once(['-', '—', '/']);
+    !is_sentence(line)
+        && parts.is_some_and(|(first, second)| {
+            let splits_word = |is: fn(char) -> bool| first.ends_with(is) && second.starts_with(is);
+            first.contains(|c| is_han(c) || is_kana(c))
+                && second.contains(char::is_alphabetic)
+                && !splits_word(is_kana)
+                && !splits_word(|c| c.is_ascii_alphanumeric())
+        })
 }

@@ -110,6 +110,7 @@ fn cues(text: &str) -> impl Iterator<Item = Cue<'_>> {
         let (form, (name, sung)) = match line.strip_prefix(OPENING) {
             // The analysis reads these, as labels or notes.
             Some(_) if line.starts_with('[') && line.contains(']') => return None,
+            Some(inner) if inner.contains('：') => (Form::Colon, before_colon(inner)?),
             Some(inner) => (Form::Brackets, inner.split_once(CLOSING)?),
             None if line.starts_with(['-', '*']) && line.ends_with(['-', '*']) => {
                 (Form::Brackets, (line, ""))
@@ -197,12 +198,14 @@ impl Habits {
         };
         let (colons, brackets) = (turns(Form::Colon), turns(Form::Brackets));
         let has_lead = |(name, &turns): (&&str, &usize)| turns >= 4 && name.chars().count() <= 4;
-        let dialogue = colons.len() > 1 && colons.values().any(|&turns| turns > 1)
-            || colons.iter().any(has_lead);
         let is_part = |name: &&str| {
-            matches!(*name, "男" | "女" | "合" | "合唱" | "全員")
+            matches!(*name, "男" | "女" | "合" | "合唱" | "全員" | "Rap")
                 || name.starts_with(char::is_numeric) && name.ends_with('人')
         };
+        let dialogue = colons.len() > 1 && colons.values().any(|&turns| turns > 1)
+            || colons.iter().any(has_lead)
+            || colons.keys().filter(|name| !name.is_ascii()).count() >= 4
+            || colons.keys().any(is_part);
         let duet = brackets.values().filter(|&&turns| turns >= 3).count() >= 3
             || brackets.len() > 1 && brackets.keys().any(is_part);
 

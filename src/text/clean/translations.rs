@@ -26,7 +26,9 @@ fn is_foreign(c: char) -> bool {
 /// A translator's footnotes and remarks: Chinese prose, with its punctuation, in a Japanese song.
 fn remove_notes(song: &mut Cleaned) {
     let count = |text: &str, is: fn(char) -> bool| text.chars().filter(|&c| is(c)).count();
-    if count(&song.text, is_kana) * 3 < count(&song.text, is_han) * 2 {
+    let lines = song.lines().filter(|line| !line.is_empty());
+    let (japanese, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.contains(is_kana));
+    if japanese.len() < others.len() {
         return;
     }
     song.drop_lines(KIND, |_, line| {
