@@ -101,7 +101,7 @@ fn timed_lyrics_lose_credits_heading_filler_and_ending() {
     becomes(
         lrc,
         "朝の舟が出る\n8:00の鐘が鳴る",
-        &[("timestamp", 7), ("page junk", 1), ("credit line", 4)],
+        &[("timestamp", 7), ("credit line", 4), ("page junk", 1)],
     );
     stays("作曲家になりたかった\n合図：手を振る\n終わり");
 }

@@ -30,9 +30,10 @@ pub(super) fn remove(lines: &mut Vec<TimedLine>) -> usize {
             continue;
         }
         let waits = next.time - this.time >= INTRODUCTION;
-        let is_title = this.time < OPENING && (is_credit(next.words) || waits && is_enclosed(this.words))
-            // Translations are set beside their lines in the same way.
-            || this.time < LATEST_TITLE && names_two(this.words) && !names_two(next.words);
+        let stands_apart = is_credit(next.words) || waits && is_enclosed(this.words);
+        // Translations are set beside their lines in the same way, but beside every line.
+        let is_pair = names_two(this.words) && !names_two(next.words);
+        let is_title = this.time < OPENING && stands_apart || this.time < LATEST_TITLE && is_pair;
         unsung[at] = this.is_stamped && (this.time < 0 || is_title);
         if this.time >= 0 {
             break;

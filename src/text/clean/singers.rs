@@ -35,62 +35,48 @@ struct Cue<'a> {
 }
 
 pub(super) fn remove(song: &mut Cleaned, has_guests: bool) {
+    /// Each cue may cost a search of the whole text.
+    const MOST_CUES: usize = 2_000;
     let text = &*song.text;
     let (mut directions, mut names) = (Vec::new(), Vec::new());
-    for cue in cues(text) {
+    for cue in cues(text).take(MOST_CUES) {
         if cue.sung.is_empty() && is_direction(cue.line, cue.name) {
             directions.push(cue);
         } else if is_singer(cue.name) && label::read(cue.line).sung == cue.line {
             names.push(cue);
         }
     }
-    let habits = Habits::of(&names, text, has_guests, song.is_timed());
-    // One ordinary word, as in `(Damn)`, is a name only if it heads a passage somewhere.
-    let is_doubtful = |cue: &Cue| {
-        cue.form == Form::Brackets && !habits.duet && !cue.name.contains(' ') && cue.is_ordinary()
-    };
-    let leads = |cue: &&Cue| cue.heads_passage(text, true) || cue.stands_over(8, text);
-    let leaders: FxHashSet<&str> = names
-        .iter()
-        .filter(|cue| is_doubtful(cue))
-        .filter(leads)
-        .map(|cue| cue.name)
-        .collect();
-    names.retain(|cue| {
-        habits.cover(cue) && (!is_doubtful(cue) || leaders.contains(cue.name)) && !cue.is_echo(text)
-    });
+    Habits::of(&names, text, has_guests, song.is_timed()).choose(&mut names, text);
     if names.is_empty() && directions.is_empty() {
         return;
     }
-
-    let counts = (names.len(), directions.len());
-    let mut in_turn: Vec<String> = Vec::new();
-    if names.iter().any(|cue| !cue.sung.is_empty()) {
-        in_turn.extend(names.iter().map(|cue| cue.name.into()));
-        in_turn.sort_unstable();
-    }
+    let take_turns = names.iter().any(|cue| !cue.sung.is_empty());
+    let singers: FxHashSet<String> = names.iter().map(|cue| cue.name.into()).collect();
+    let counts = [(KIND, names.len()), ("direction", directions.len())];
     names.append(&mut directions);
-    names.sort_by_key(|cue| cue.place.start);
+    song.text = without(names, text).into();
+    for (kind, count) in counts {
+        song.count(kind, count);
+    }
+    if take_turns {
+        // The singer may change within a line.
+        let within = pattern!("([(（])([^()（）:：\n]+)(?:[)）]|([:：] *))");
+        song.replace(KIND, within, |found| {
+            let kept = found.get(3).map_or(" ", |_| &found[1]);
+            singers.contains(&found[2]).then(|| kept.into())
+        });
+    }
+}
+
+fn without(mut cues: Vec<Cue>, text: &str) -> String {
+    cues.sort_by_key(|cue| cue.place.start);
     let (mut kept, mut copied) = (String::with_capacity(text.len()), 0);
-    for cue in names {
+    for cue in cues {
         let line_end = if cue.sung.is_empty() { "" } else { "\n" };
         kept.extend([&text[copied..cue.place.start], cue.sung, line_end]);
         copied = cue.place.end;
     }
-    kept.push_str(&text[copied..]);
-    song.text = kept.into();
-    song.count(KIND, counts.0);
-    song.count("direction", counts.1);
-    if !in_turn.is_empty() {
-        // The singer may change within a line.
-        let within = pattern!("([(（])([^()（）:：\n]+)(?:[)）]|([:：] *))");
-        song.replace(KIND, within, |found| {
-            let known = in_turn.binary_search_by(|name| name.as_str().cmp(&found[2]));
-            known
-                .ok()
-                .map(|_| found.get(3).map_or(" ", |_| &found[1]).into())
-        });
-    }
+    kept + &text[copied..]
 }
 
 fn cues(text: &str) -> impl Iterator<Item = Cue<'_>> {
@@ -225,6 +211,20 @@ impl Habits {
             dialogue,
             duet,
         }
+    }
+
+    /// Keeps the cues that are names.
+    fn choose(&self, cues: &mut Vec<Cue>, text: &str) {
+        cues.retain(|cue| self.cover(cue));
+        // One ordinary word, as in `(Damn)`, is a name only if it heads a passage somewhere.
+        let is_doubtful = |cue: &Cue| {
+            cue.form == Form::Brackets && !self.duet && !cue.name.contains(' ') && cue.is_ordinary()
+        };
+        let leads = |cue: &&Cue| {
+            is_doubtful(cue) && (cue.heads_passage(text, true) || cue.stands_over(8, text))
+        };
+        let leaders: FxHashSet<&str> = cues.iter().filter(leads).map(|cue| cue.name).collect();
+        cues.retain(|cue| (!is_doubtful(cue) || leaders.contains(cue.name)) && !cue.is_echo(text));
     }
 
     fn cover(&self, cue: &Cue) -> bool {
