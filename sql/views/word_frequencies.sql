@@ -10,9 +10,11 @@ create view word_frequencies (
     stop_word -- 1 for a function word
 ) as
 select
-    nullif(used.genre, ''), language, surface, tokens, 1e6 * tokens / total.count, songs, artists,
+    nullif(genres.genre, ''), language, surface, tokens, 1e6 * tokens / total.count, songs, artists,
     stop_word
-from genre_spelling as used
+-- A filter on nullif(genre, '') cannot use a key, so it is met on this short list first.
+from (select distinct genre from genre_tally) as genres
+cross join genre_spelling as used using (genre)
 join word on word_id = used.spelling_id
 cross join genre_tally as total
     on (total.genre, total.measure, total.value) = (used.genre, 'language', language);

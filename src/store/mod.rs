@@ -4,7 +4,7 @@ mod bulk;
 mod changes;
 mod console;
 mod corrections;
-mod math;
+mod functions;
 mod models;
 pub mod results;
 pub mod schema;
@@ -226,7 +226,7 @@ fn connect(path: &Path) -> Result<Connection> {
         "pragma synchronous = normal; pragma foreign_keys = on; pragma cache_size = -65536;
          pragma journal_size_limit = 67108864;",
     )?;
-    math::register(&connection)?;
+    functions::register(&connection)?;
     schema::upgrade(&mut connection, version)?;
     Ok(connection)
 }

@@ -48,6 +48,13 @@ static BRACKETED: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+/// What follows a label to say how it is sung, or with whom: `- repeat 2X`, `+ (Artist A)`.
+static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"^(?:\+ |(?:[-–] ?)?(?:w/ |(?:repeat ?)?{TIMES}$|repeat$))"
+    ))
+});
+
 /// A whole line that says to sing something again.
 static REPEAT_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let names = section(&format!("{CHORUS}|{OTHER_SECTIONS}"));
@@ -123,7 +130,8 @@ impl Marked<'_> {
             let is_note =
                 matches!(opening, '[' | '{' | '【') && (rest.is_empty() || is_name(inside));
             if let Some(found) = BRACKETED.captures(inside) {
-                (self.label, self.sung) = (name(&found), rest);
+                self.label = name(&found);
+                self.sung = if DIRECTION.is_match(rest) { "" } else { rest };
             } else if is_note || inside.ends_with(':') {
                 (self.removed, self.sung) = (Some("bracketed note"), rest);
             }
@@ -174,6 +182,12 @@ fn in_brackets(line: &str) -> Option<(char, &str, &str)> {
         ('〈', '〉'),
         ('〔', '〕'),
     ];
+    let mistyped = line
+        .strip_prefix('[')
+        .and_then(|line| line.strip_suffix(')'));
+    if let Some(inside) = mistyped.filter(|inside| !inside.contains([']', '('])) {
+        return Some(('[', inside, ""));
+    }
     let &(opening, closing) = PAIRS.iter().find(|pair| line.starts_with(pair.0))?;
     let mut depth = 0;
     let (end, _) = line.char_indices().find(|&(_, c)| {

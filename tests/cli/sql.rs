@@ -122,6 +122,22 @@ fn tokens_are_numbered_by_phrase_and_bunsetsu() {
 }
 
 #[test]
+fn regexp_matches_text_and_numbers_and_names_a_bad_pattern() {
+    let workdir = Workdir::new();
+    workdir.write("song.txt", "The river runs\nA river bends\n");
+    workdir.ok(&["import", "song.txt"]);
+    assert_eq!(
+        workdir.column("select line_no from lines where text regexp '^A r.*s$'"),
+        [2]
+    );
+    assert_eq!(
+        workdir.value("select (1999 regexp '^19') + ((null regexp 'a') is null)"),
+        2
+    );
+    workdir.fails(&["sql", "select 'a' regexp '('"], &["unclosed group"]);
+}
+
+#[test]
 fn keyness_matches_a_calculation_by_hand() {
     let workdir = Workdir::new();
     workdir.write("songs.csv", "title,genre,lyrics\none,x,the rain the rain the rain in you\ntwo,y,the rain is on the road to you and me and all of us at home\n");

@@ -1,7 +1,9 @@
-//! Stock SQLite has mathematical functions, and views use them, but the bundled build lacks them.
+//! The functions that stock `sqlite3` has and the bundled build lacks. Views use the mathematical ones.
 
+use regex::Regex;
 use rusqlite::Connection;
 use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::types::ValueRef;
 
 type Unary = fn(f64) -> f64;
 
@@ -30,7 +32,20 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
             Ok(finite(|| Some(number(call, 0)?.powf(number(call, 1)?))))
         })?;
     }
-    Ok(())
+    connection.create_scalar_function("regexp", 2, flags, regexp)
+}
+
+/// `text regexp pattern`, whose arguments come in the other order.
+fn regexp(call: &Context) -> rusqlite::Result<Option<bool>> {
+    let text = match (call.get_raw(0), call.get_raw(1)) {
+        (ValueRef::Null, _) | (_, ValueRef::Null) => return Ok(None),
+        (_, ValueRef::Integer(number)) => number.to_string().into(),
+        (_, ValueRef::Real(number)) => number.to_string().into(),
+        (_, ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => String::from_utf8_lossy(bytes),
+    };
+    let pattern =
+        call.get_or_create_aux(0, |pattern| anyhow::Ok(Regex::new(pattern.as_str()?)?))?;
+    Ok(Some(pattern.is_match(&text)))
 }
 
 fn number(call: &Context, index: usize) -> Option<f64> {
