@@ -36,7 +36,7 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
 }
 
 /// `text regexp pattern`, whose arguments come in the other order.
-fn regexp(call: &Context) -> rusqlite::Result<Option<bool>> {
+fn regexp(call: &mut Context) -> rusqlite::Result<Option<bool>> {
     let text = match (call.get_raw(0), call.get_raw(1)) {
         (ValueRef::Null, _) | (_, ValueRef::Null) => return Ok(None),
         (_, ValueRef::Integer(number)) => number.to_string().into(),

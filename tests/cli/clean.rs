@@ -150,6 +150,41 @@ fn timed_lyrics_lose_a_title_but_not_a_sung_opening() {
 }
 
 #[test]
+fn timed_lyrics_lose_captions_and_an_opening_cast() {
+    let around = |line: &str| {
+        let numbered =
+            |minute| (0..5).map(move |n| format!("[0{minute}:{n}0.00]la {minute} {n}\n"));
+        let lines = numbered(1).chain([format!("[02:00.00]{line}\n")]);
+        clean(&lines.chain(numbered(3)).collect::<String>())
+            .text
+            .contains(line)
+    };
+    for caption in [
+        "TVアニメ「湯沸かし」OPテーマ",
+        "PCゲーム「湯沸かし」テーマソング",
+        "猫(CV.歌手A)",
+        "Kettle (TV Size)",
+        "詞/曲 作家A",
+        "produced by Artist A",
+        "Vocals Recorded at Kettle Studios",
+        "Drums & Programming: Artist A",
+        "Music",
+    ] {
+        assert!(!around(caption), "{caption}");
+    }
+    for sung in [
+        "Mixed by the wind",
+        "アニメみたいな恋",
+        "Music in my kettle",
+        "NON STOP",
+    ] {
+        assert!(around(sung), "{sung}");
+    }
+    let cast = "[00:01.00]猫組\n[00:02.00]犬組\n[00:03.00]混音：技師A\n[00:20.00]湯が沸く\n[00:25.00]猫が来る";
+    assert_eq!(clean(cast).text.trim(), "湯が沸く\n猫が来る");
+}
+
+#[test]
 fn closing_credits_go_by_their_pace() {
     becomes(
         "[02:00.00]Row on\n[03:00.00]Drums – Artist A\n[03:00.20]Artist B and friends\n[03:00.40]Studio C\n[03:00.60]Far from shore\n[03:05.00]Row home",
@@ -240,6 +275,13 @@ fn translations_go_however_they_are_laid_out() {
             .join("\n");
         becomes(&mixed, &japanese, &[("translation", 4)]);
     }
+    let with_ruby = pairs.map(|(line, translation)| format!("{line}道(みち){translation}"));
+    assert!(
+        clean(&with_ruby.join("\n"))
+            .text
+            .lines()
+            .all(|line| line.ends_with("道(みち)"))
+    );
     let timed =
         "[00:01.00]舟が行く\n[00:02.00]岸で待つ\n[00:01.00]A boat goes\n[00:02.00]I wait ashore";
     becomes(

@@ -30,6 +30,9 @@ pub(super) fn remove(song: &mut Cleaned, has_cjk: bool) -> bool {
     if has_cjk || is_timed {
         remove_roles(song, is_timed);
     }
+    if is_timed {
+        song.drop_lines(KIND, |_, line| is_caption(line));
+    }
     let is_credit = |line: &str| is_english_credit(line) || has_cjk && is_cjk_notice(line);
     let mut credits = near_edge(song.lines(), is_credit);
     let has_guests = credits.iter().any(|line| names_guests(bare(line)));
@@ -55,7 +58,22 @@ pub(super) fn remove(song: &mut Cleaned, has_cjk: bool) -> bool {
 
 /// Whether a line near either end of timed lyrics is a credit of any kind.
 pub(super) fn is_credit(line: &str) -> bool {
-    is_role(line, true) || is_english_credit(line) || !line.is_ascii() && is_cjk_notice(line)
+    is_role(line, true)
+        || is_english_credit(line)
+        || !line.is_ascii() && is_cjk_notice(line)
+        || is_caption(line)
+}
+
+/// What timed lyrics show during any interlude: the programme, the cast, the version, the studio.
+fn is_caption(line: &str) -> bool {
+    pattern!(concat!(
+        "(?:TV|PC|テレビ|劇場版) ?(?:アニメ|动画|ドラマ|ゲーム) ?[「『《]|[」』》] ?(?:主題歌|挿入歌|テーマソング)$",
+        "|[ 」』》](?:OP|ED)[0-9]? ?(?:テーマ)?$|[(（](?:CV[.:： ]|原曲[:：])|^-+《|^《[^》]+》 ?-",
+        r"|(?i-u:\((?:tv size|(?:tv|album|single|short|full) ver(?:\.|sion))\)$|\(admin\.? by |^[( ]*music[.) ]*$",
+        r"|^(?:(?:acoustic|electric|guitars?|bass|drums?|vocals?|strings|&) )*(?:(?:produced|mixed|mastered|recorded) by (?u-i:[^a-z])|recorded at (?u:.*)studio))",
+        "|^(?:[A-Z][a-z]+ |& )*(?:Programming|Turntables?) ?[:：]"
+    ))
+    .is_match(line)
 }
 
 fn near_edge<'a>(
@@ -206,9 +224,9 @@ fn is_role(line: &str, is_timed: bool) -> bool {
         }
         None if line.contains('\t') => line.split('\t').next().is_some_and(is_cjk_role),
         None => {
-            line.contains(['作', '編', '编', '唱', '唄', '歌'])
+            line.contains(['作', '曲', '編', '编', '唱', '唄', '歌'])
                 && pattern!(concat!(
-                    "^[ 　(（【]*(?:(?:(?:作[詞词曲]|[編编]曲|作編曲)(?:者名?)?[・/／&、]?)+[ 　/／】.]",
+                    "^[ 　(（【]*(?:(?:(?:作[詞词曲]|[編编]曲|作編曲|[詞词]/曲)(?:者名?)?[・/／&、]?)+[ 　/／】.]",
                     "|(?:原唱|演唱|歌手)[ 　][^ 　]+$)"
                 ))
                 .is_match(line)

@@ -10,6 +10,8 @@ const OPENING: i64 = 5_000;
 const LATEST_TITLE: i64 = 15_000;
 /// A title stays this long, through the introduction.
 const INTRODUCTION: i64 = 9_000;
+/// An opening list of names, which ends in a credit, gives none of them so long.
+const LISTED: i64 = 1_400;
 /// Closing credits roll by faster than anyone sings.
 const ROLLING: std::ops::Range<i64> = 1..1_000;
 const EARLIEST_END: i64 = 30_000;
@@ -37,6 +39,19 @@ pub(super) fn remove(lines: &mut Vec<TimedLine>) -> usize {
         unsung[at] = this.is_stamped && (this.time < 0 || is_title);
         if this.time >= 0 {
             break;
+        }
+    }
+
+    let time = |at: usize| lines[at].time;
+    let is_hurried = |&one: &usize, &next: &usize| time(next) - time(one) < LISTED;
+    let opening = shown
+        .chunk_by(is_hurried)
+        .take(2)
+        .filter(|run| time(run[0]) < OPENING);
+    for run in opening {
+        let is_later_credit = |&at: &usize| time(at) > time(run[0]) && is_credit(lines[at].words);
+        for &at in &run[..run.iter().rposition(is_later_credit).unwrap_or_default()] {
+            unsung[at] |= lines[at].is_stamped && !is_credit(lines[at].words);
         }
     }
 

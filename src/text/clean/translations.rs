@@ -87,7 +87,8 @@ fn remove_alternate_lines(song: &mut Cleaned) {
 /// Where the kana of a line have ended and more Han characters follow.
 fn tail(line: &str) -> Option<usize> {
     let (at, kana) = line.char_indices().rfind(|&(_, c)| is_kana(c))?;
-    let end = line.len() - line[at + kana.len_utf8()..].trim_start_matches('ー').len();
+    let rest = line[at + kana.len_utf8()..].trim_start_matches(['ー', ')', '）', '》', '」']);
+    let end = line.len() - rest.len();
     line[end..].contains(is_han).then_some(end)
 }
 
