@@ -14,7 +14,7 @@ use kashi::store::{Split, Store};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PASSES: usize = 5;
+const PASSES: usize = 11;
 
 #[derive(Parser)]
 struct Arguments {

@@ -15,7 +15,7 @@ import numpy as np
 from hmmlearn import _hmmc
 from scipy.sparse import csr_array
 
-PASSES = 5
+PASSES = 11
 
 
 class Problem:

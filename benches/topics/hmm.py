@@ -1,5 +1,5 @@
 """A content model of 10 states over the 5,000 commonest words is trained for five passes on every token. From its
-parameters, each side then makes one pass of EM (both steps) over the training split, five times; the median counts.
+parameters, each side then makes one pass of EM (both steps) over the training split, eleven times; the median counts.
 Neither side's time includes reading the songs.
 
 - **kashi** runs `examples/em_pass.rs`, in single precision. The target applies to one thread, which is all that the

@@ -11,11 +11,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::Settings;
 use super::bags::Bags;
 use super::chain::{Chain, Lattice, Parameters};
-use super::lanes::{Lanes, flat, vectorised};
+use super::lanes::{LANES, Lanes, flat, vectorised};
 use crate::progress::Progress;
 
 /// The most features and units that one task counts.
-const TASK_SIZE: usize = 1 << 16;
+const TASK_SIZE: usize = 1 << 18;
 /// Passes that each restart gets before the best is chosen.
 const TRIAL_PASSES: u32 = 20;
 /// EM has converged when a pass gains less than this, in nats a token.
@@ -89,39 +89,28 @@ pub fn pass(bags: &Bags, parameters: &Parameters, prior: Prior) -> Pass {
     }
     smoothed(&mut visits);
 
-    let rows = || (0..bags.feature_count).map(|feature| chain.row(&expected.emissions, feature));
-    let mut totals = vec![f64::from(prior) * bags.feature_count as f64; states];
-    for row in rows() {
-        totals
-            .iter_mut()
-            .zip(row)
-            .for_each(|(total, &count)| *total += f64::from(count));
-    }
-    let scales: Vec<f32> = totals.iter().map(|total| total.recip() as f32).collect();
-    let mut ln_emissions = Vec::with_capacity(parameters.ln_emissions.len());
-    for row in rows() {
-        ln_emissions.extend(
-            row.iter()
-                .zip(&scales)
-                .map(|(count, scale)| ((count + prior) * scale).ln()),
-        );
-    }
+    let (ln_emissions, old_ln_emissions) = vectorised(
+        #[inline(always)]
+        || {
+            let old = column_sums(&chain.ln_emissions, chain.blocks);
+            let new = ln_shares(&chain, expected.emissions, prior);
+            (new, old.as_flattened()[..states].iter().sum::<f64>())
+        },
+    );
 
     let probs = parameters
         .start
         .iter()
         .chain(&parameters.transitions)
         .chain(&parameters.end);
-    let ln_probs = probs
-        .map(|prob| prob.ln())
-        .chain(parameters.ln_emissions.iter().copied());
+    let ln_probs: f64 = probs.map(|prob| f64::from(prob.ln())).sum();
     let stays = parameters
         .transitions
         .iter()
         .step_by(states + 1)
         .map(|prob| f64::from(prob.ln()));
-    let ln_prior = f64::from(prior) * ln_probs.map(f64::from).sum::<f64>()
-        + f64::from(staying) * stays.sum::<f64>();
+    let ln_prior =
+        f64::from(prior) * (ln_probs + old_ln_emissions) + f64::from(staying) * stays.sum::<f64>();
     Pass {
         ln_prob: expected.ln_prob,
         objective: expected.ln_prob + ln_prior,
@@ -135,6 +124,42 @@ pub fn pass(bags: &Bags, parameters: &Parameters, prior: Prior) -> Pass {
     }
 }
 
+#[inline(always)]
+fn column_sums(rows: &[Lanes], blocks: usize) -> Vec<[f64; LANES]> {
+    let mut columns = vec![[0.0; LANES]; blocks];
+    for (block, column) in columns.iter_mut().enumerate() {
+        let mut sums = [0.0; LANES];
+        for row in rows.chunks_exact(blocks) {
+            row[block].add_to(&mut sums);
+        }
+        *column = sums;
+    }
+    columns
+}
+
+/// `[feature][state]`: ln of each count's share of its state's total, once each has the prior.
+#[inline(always)]
+fn ln_shares(chain: &Chain, mut counts: Vec<Lanes>, prior: f32) -> Vec<f32> {
+    let (states, blocks) = (chain.states, chain.blocks);
+    let features = counts.len() / blocks;
+    for (block, totals) in column_sums(&counts, blocks).into_iter().enumerate() {
+        let scale = |total: f64| (total + f64::from(prior) * features as f64).recip() as f32;
+        let scales: Lanes = bytemuck::cast(totals.map(scale));
+        for row in counts.chunks_exact_mut(blocks) {
+            row[block] = ((row[block] + Lanes::splat(prior)) * scales).ln();
+        }
+    }
+    // Whole blocks are quicker to copy, and each row overwrites the padding of the one before.
+    let mut shares = vec![0.0; features * states + LANES];
+    for (feature, row) in counts.chunks_exact(blocks).enumerate() {
+        for (block, lanes) in row.chunks_exact(1).enumerate() {
+            shares[feature * states + block * LANES..][..LANES].copy_from_slice(flat(lanes));
+        }
+    }
+    shares.truncate(features * states);
+    shares
+}
+
 /// Halves the sequences by their number alone, so that sums are taken in one order on any
 /// number of threads, and pairwise, which keeps them precise.
 fn expect(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expected {
@@ -142,7 +167,11 @@ fn expect(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expected {
     if sequences.len() == 1 || units.len() + bags.features(units).len() <= TASK_SIZE {
         return vectorised(
             #[inline(always)]
-            || expect_serially(chain, bags, sequences),
+            // The same call twice, so that up to sixteen states get code with no loops over blocks.
+            || match chain.blocks {
+                1 => expect_serially(chain, bags, sequences),
+                _ => expect_serially(chain, bags, sequences),
+            },
         );
     }
     let middle = sequences.start + sequences.len() / 2;
@@ -182,9 +211,17 @@ fn expect_serially(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expec
         add(&mut end, &beliefs[beliefs.len() - blocks..]);
         for (unit, row) in units.zip(beliefs.chunks_exact(blocks)) {
             for (block, &belief) in row.iter().enumerate() {
-                for &feature in bags.features(unit..unit + 1) {
-                    emissions[usize::from(feature) * blocks + block] += belief;
+                let mut count =
+                    |feature| emissions[usize::from(feature) * blocks + block] += belief;
+                // Reading four features ahead of their stores keeps the reads from waiting on those.
+                let (fours, rest) = bags.features(unit..unit + 1).as_chunks::<4>();
+                for &[a, b, c, d] in fours {
+                    count(a);
+                    count(b);
+                    count(c);
+                    count(d);
                 }
+                rest.iter().copied().for_each(count);
             }
         }
     }

@@ -7,6 +7,9 @@ use std::ops::{Add, AddAssign, Mul};
 use bytemuck::{Pod, Zeroable};
 
 pub const LANES: usize = 16;
+/// ln 2 in two parts, of which the first has exact products with small integers.
+const LN_2_HIGH: f32 = 355.0 / 512.0;
+const LN_2_LOW: f32 = -2.121_944_4e-4;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -90,8 +93,6 @@ impl Lanes {
     pub fn exp(mut self) -> Self {
         // Adding this rounds to an integer, and leaves it in the low bits.
         const ROUND: f32 = 12_582_912.0;
-        const LN_2_HIGH: f32 = 355.0 / 512.0;
-        const LN_2_LOW: f32 = -2.121_944_4e-4;
         for value in &mut self.0 {
             let x = greater(*value, -60.0);
             let shifted = x * std::f32::consts::LOG2_E + ROUND;
@@ -103,12 +104,47 @@ impl Lanes {
         }
         self
     }
+
+    /// The logarithms of normal, positive values, to a relative error near 1e-7.
+    #[inline(always)]
+    pub fn ln(mut self) -> Self {
+        const ROOT_HALF: u32 = std::f32::consts::FRAC_1_SQRT_2.to_bits();
+        for value in &mut self.0 {
+            // The value is 2^twos × near, with near between √½ and √2.
+            let above = value.to_bits().wrapping_sub(ROOT_HALF);
+            let twos = (above.cast_signed() >> 23) as f32;
+            let near = f32::from_bits((above & 0x7f_ffff) + ROOT_HALF);
+            // ln(near) is twice the inverse hyperbolic tangent of s.
+            let s = (near - 1.0) / (near + 1.0);
+            let z = s * s;
+            let tail = z * (2.0 / 3.0 + z * (2.0 / 5.0 + z * (2.0 / 7.0 + z * (2.0 / 9.0))));
+            *value = twos * LN_2_HIGH + (2.0 * s + (s * tail + twos * LN_2_LOW));
+        }
+        self
+    }
+
+    /// Adds each value to a sum of double precision.
+    #[inline(always)]
+    pub fn add_to(self, sums: &mut [f64; LANES]) {
+        for (sum, value) in sums.iter_mut().zip(self.0) {
+            *sum += f64::from(value);
+        }
+    }
 }
 
 /// Unlike `f32::max`, one instruction.
 #[inline(always)]
 fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
+}
+
+#[cfg(test)]
+#[test]
+fn ln_agrees_with_the_librarys() {
+    for value in (-7000..1000).map(|step| (step as f32 / 100.0).exp()) {
+        let (found, expected) = (Lanes::splat(value).ln().0[0], value.ln());
+        assert!((found - expected).abs() <= 3e-7 * expected.abs(), "{value}");
+    }
 }
 
 impl Add for Lanes {
