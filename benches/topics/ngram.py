@@ -3,6 +3,7 @@
 - **Train** is the median wall time of three runs. kashi runs `kashi train ngram --vocab all`, from the database to a
   saved model. KenLM runs `lmplz -S 2G` and then `build_binary probing`, from the text that `kashi export tokens` wrote
   beforehand; its peak memory is the greater of the two programs'.
+- **Train within** is one more run, under `--memory`. The run fails unless it keeps to the limit and gives the same file.
 - **File** compares kashi's model file, which also holds what writing needs, with KenLM's probing file.
 - **Score** is events (words and line ends) of the test split a second on one thread, the median of five passes, with
   words already turned into ids and the model in memory: `examples/score_ngram.rs` against `kenlm_benchmark`.
@@ -26,6 +27,7 @@ from harness import Argument, Bench, Command, CommandError, Measurement, Row, me
 REPEATS = 3
 SCORING_PASSES = 5
 LOAD_LIMIT_MS = 50
+MEMORY_LIMIT_MIB = 192
 REQUESTS = {
     "en": {"draft": "the night is long\n___", "candidates": ["and the road runs home"]},
     "ja": {"draft": "長い夜が明ける\n___", "candidates": ["坂の上で君を待つ"]},
@@ -99,6 +101,10 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
     query = f"select train_words, file from model where name = '{name}'"
     [stored] = json.loads(bench.run("sql", query, "--format=json", db=db))
     our_file = Path(f"{db}.models", stored["file"])
+    unlimited = our_file.read_bytes()
+    limited = measure(bench.command(*train, "--order", order, "--memory", f"{MEMORY_LIMIT_MIB}M", db=db))
+    if limited.peak_bytes > MEMORY_LIMIT_MIB << 20 or our_file.read_bytes() != unlimited:
+        raise CommandError(f"under --memory, order {order} took {limited.peak_bytes:,} bytes or gave another file")
     source = f"`{bench.source(corpus).name}`, {stored['train_words']:,} tokens"
     cpu = f"CPU time {ours.cpu_seconds:.2f} s against {theirs.cpu_seconds:.2f} s"
 
@@ -109,6 +115,7 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
     rates = (events / seconds / 1e6 for seconds in (scored["seconds"], kenlm_seconds(bench, binary, texts["test"])))
     return [
         Row.timed(f"Train, order {order}", source, ours, "KenLM", theirs, target=3, note=cpu),
+        Row.timed(f"Train within {MEMORY_LIMIT_MIB} MiB, order {order}", source, limited),
         row("Peak memory", "MB", ours.peak_bytes / 1e6, theirs.peak_bytes / 1e6, target=1),
         row("File", "MB", our_file.stat().st_size / 1e6, binary.stat().st_size / 1e6, target=1),
         replace(row("Score", "M events/s", next(rates), next(rates), target=2), higher_is_better=True),

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
+use crate::model::scratch::return_freed_memory;
 use crate::model::{Line, Song};
 use crate::store::{ModelRecord, Selection, Split, Store, StoredLine};
 use crate::text::{Language, Lexicon, Token, Word};
@@ -19,14 +20,20 @@ pub struct Dataset {
 ///
 /// A genre or view takes the language of most of its songs. The whole corpus must be nearer one.
 pub fn settle_language(store: &Store, selection: &Selection) -> Result<(Selection, i64)> {
+    settle(store, selection).map(|(selection, _, left_out)| (selection, left_out))
+}
+
+/// The same, with the language of most of the songs.
+fn settle(store: &Store, selection: &Selection) -> Result<(Selection, Language, i64)> {
     let languages = store.languages(selection)?;
     let Some((commonest, songs)) = languages.first() else {
         bail!(
             "there are no songs to use; import some, or see in `kashi status` why they were excluded, or widen --genre, --view and --language"
         );
     };
+    let language = commonest.clone().into();
     if selection.language.is_some() {
-        return Ok((selection.clone(), 0));
+        return Ok((selection.clone(), language, 0));
     }
     let all: i64 = languages.iter().map(|(_, songs)| songs).sum();
     let needed_percent = if *selection == Selection::default() {
@@ -50,22 +57,43 @@ pub fn settle_language(store: &Store, selection: &Selection) -> Result<(Selectio
             language: Some(commonest.clone()),
             ..selection.clone()
         },
+        language,
         all - songs,
     ))
 }
 
 impl Dataset {
     pub fn load(store: &Store, selection: &Selection, splits: &[Split]) -> Result<Self> {
-        store.read(|| {
-            let (selection, _) = settle_language(store, selection)?;
-            let language = store.languages(&selection)?.swap_remove(0).0.into();
-            let (mut train, mut dev, mut test) = (Vec::new(), Vec::new(), Vec::new());
-            let mut reader = LineReader::default();
-            for selected in store
-                .selected_songs(&selection)?
-                .into_iter()
-                .filter(|song| splits.contains(&song.split))
-            {
+        let (mut train, mut dev, mut test) = (Vec::new(), Vec::new(), Vec::new());
+        let keep = |split, song| match split {
+            Split::Train => train.push(song),
+            Split::Dev => dev.push(song),
+            Split::Test => test.push(song),
+        };
+        let (language, lexicon) = store.scan(|| {
+            let (language, words) = Self::stream(store, selection, splits, keep)?;
+            Ok((language, words.read(store)?))
+        })?;
+        Ok(Self {
+            language,
+            lexicon,
+            train,
+            dev,
+            test,
+        })
+    }
+
+    /// Hands over the songs one by one. Their words are to be read in the same transaction.
+    pub(crate) fn stream(
+        store: &Store,
+        selection: &Selection,
+        splits: &[Split],
+        mut each: impl FnMut(Split, Song),
+    ) -> Result<(Language, UnreadWords)> {
+        let (selection, language, _) = settle(store, selection)?;
+        let mut reader = LineReader::default();
+        for selected in store.selected_songs(&selection)? {
+            if splits.contains(&selected.split) {
                 let mut song = Song::new(
                     selected.id,
                     selected.family,
@@ -74,20 +102,11 @@ impl Dataset {
                 );
                 song.reserve(selected.lines, selected.words);
                 store.each_line(selected.id, |line| reader.read(line, &mut song))?;
-                match selected.split {
-                    Split::Train => train.push(song),
-                    Split::Dev => dev.push(song),
-                    Split::Test => test.push(song),
-                }
+                each(selected.split, song);
             }
-            Ok(Self {
-                language,
-                lexicon: reader.lexicon(store)?,
-                train,
-                dev,
-                test,
-            })
-        })
+        }
+        return_freed_memory();
+        Ok((language, UnreadWords(reader)))
     }
 
     pub fn split(&self, split: Split) -> &[Song] {
@@ -105,6 +124,19 @@ impl Dataset {
         self.dev.retain(|song| !seen.contains(&song.family));
         self.test.retain(|song| !seen.contains(&song.family));
         Ok(held_out - self.dev.len() - self.test.len())
+    }
+}
+
+/// The words that some songs' tokens refer to, still in the database.
+pub(crate) struct UnreadWords(LineReader);
+
+impl UnreadWords {
+    pub(crate) fn count(&self) -> usize {
+        self.0.words as usize
+    }
+
+    pub(crate) fn read(self, store: &Store) -> Result<Lexicon> {
+        self.0.lexicon(store)
     }
 }
 

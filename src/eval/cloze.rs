@@ -16,7 +16,7 @@ const KINDS: [(Origin, &str); 3] = [
     (Origin::SameGenre, "_same_genre"),
     (Origin::SameSong, "_same_song"),
 ];
-/// Hidden lines scored in one call.
+/// Hidden lines that are usually scored in one call.
 const BATCH: usize = 500;
 
 /// One hidden line against one kind of distractor.
@@ -34,7 +34,7 @@ pub fn run(model: &dyn Model, lexicon: &Lexicon, settings: &Settings, sheet: &mu
     let progress = Progress::new("filling blanks", Some(hidden.len() as u64));
     // In the order of `KINDS`, whichever kind the first line happens to have.
     let mut rows = KINDS.map(|(_, suffix)| (suffix, Vec::new()));
-    for batch in hidden.chunks(BATCH) {
+    for batch in hidden.chunks(model.gaps_at_once(BATCH)) {
         let (gaps, trials) = trials(&pool, batch, &mut random);
         let scores = model.score_gaps(lexicon, &gaps);
         for (index, trial) in trials.into_iter().enumerate() {

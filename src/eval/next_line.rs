@@ -11,7 +11,7 @@ use crate::progress::Progress;
 use crate::text::Lexicon;
 
 const DISTRACTORS: usize = 299;
-/// Hidden lines scored in one call.
+/// Hidden lines that are usually scored in one call.
 const BATCH: usize = 50;
 
 pub fn run(model: &dyn Model, lexicon: &Lexicon, settings: &Settings, sheet: &mut Sheet) {
@@ -21,7 +21,7 @@ pub fn run(model: &dyn Model, lexicon: &Lexicon, settings: &Settings, sheet: &mu
     let hidden = pool.draw(settings.items(), LINES_GIVEN, &mut random);
     let progress = Progress::new("finding next lines", Some(2 * hidden.len() as u64));
     for (suffix, equal_length) in [("", true), ("_any_length", false)] {
-        for batch in hidden.chunks(BATCH) {
+        for batch in hidden.chunks(model.gaps_at_once(BATCH)) {
             let (songs, gaps): (Vec<_>, Vec<_>) = batch
                 .iter()
                 .map(|&hidden| {

@@ -1,20 +1,31 @@
 //! A model's file: named arrays in a safetensors container, memory-mapped when loaded.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::fs::File;
+use std::io::{self, Write};
 use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytemuck::Pod;
-use memmap2::Mmap;
-use safetensors::tensor::Metadata;
-use safetensors::{Dtype, SafeTensors, View};
+use memmap2::{Mmap, UncheckedAdvice};
+use safetensors::tensor::{Metadata, TensorInfo};
+use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Values that a model has either just computed or mapped from its file.
+/// Rises whenever a released kashi would misread the new files, or the new kashi its files.
+const FORMAT: u32 = 1;
+const FORMAT_KEY: &str = "kashi_format";
+/// A folder's one unfinished file. What a killed writer left, the next one overwrites.
+const PARTIAL: &str = "unfinished.partial";
+/// How much of a mapped array is in memory while it is read through.
+const PIECE_BYTES: usize = 4 << 20;
+
+/// Values that a model has either just computed or mapped from a file.
 #[derive(Clone)]
 pub enum Array<T> {
     Owned(Vec<T>),
@@ -25,6 +36,7 @@ impl<T: Pod> Deref for Array<T> {
     type Target = [T];
 
     /// Checks alignment, so take the slice once outside a hot loop.
+    #[inline]
     fn deref(&self) -> &[T] {
         match self {
             Self::Owned(values) => values,
@@ -39,50 +51,79 @@ impl<T> From<Vec<T>> for Array<T> {
     }
 }
 
-struct Entry<'a> {
-    dtype: Dtype,
-    shape: [usize; 1],
-    bytes: Cow<'a, [u8]>,
+impl<T> Default for Array<T> {
+    fn default() -> Self {
+        Self::Owned(Vec::new())
+    }
 }
 
-impl View for Entry<'_> {
-    fn dtype(&self) -> Dtype {
-        self.dtype
+impl<T: Pod> Array<T> {
+    /// All of a file that is never changed in place.
+    pub(super) fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: a scratch file has no name, and a model's file is only ever renamed over.
+        let map = unsafe { Mmap::map(file) }?;
+        let all = 0..map.len();
+        Ok(Self::Mapped(Arc::new(map), all))
     }
 
-    fn shape(&self) -> &[usize] {
-        &self.shape
+    /// Lets the memory of a mapped array go. It is mapped again where it is next read.
+    pub fn release(&self) {
+        self.mapping().into_iter().for_each(release);
     }
 
-    fn data(&self) -> Cow<'_, [u8]> {
-        Cow::Borrowed(&self.bytes)
+    fn mapping(&self) -> Option<&Mmap> {
+        match self {
+            Self::Owned(_) => None,
+            Self::Mapped(map, _) => Some(map),
+        }
     }
 
-    fn data_len(&self) -> usize {
-        self.bytes.len()
+    /// Visits the values piece by piece, holding only one piece of a mapped array in memory.
+    pub fn read_through(&self, mut visit: impl FnMut(&[T])) {
+        for piece in self.chunks(PIECE_BYTES / size_of::<T>()) {
+            visit(piece);
+            self.release();
+        }
     }
+}
+
+fn release(map: &Mmap) {
+    // SAFETY: the mapping is a read-only one of a file, so its pages come back the same.
+    // A refusal only leaves them in memory.
+    let _ = unsafe { map.unchecked_advise(UncheckedAdvice::DontNeed) };
+}
+
+struct Entry<'a> {
+    name: String,
+    alignment: usize,
+    bytes: Cow<'a, [u8]>,
+    /// Released after each piece is written.
+    mapping: Option<&'a Mmap>,
 }
 
 /// Collects borrowed arrays, and writes them as one file.
 #[derive(Default)]
 pub struct Writer<'a> {
     prefix: String,
-    entries: Vec<(String, Entry<'a>)>,
+    entries: Vec<Entry<'a>>,
 }
 
 impl<'a> Writer<'a> {
     /// Adds an array. The container keeps alignments of up to 8 bytes.
     pub fn array<T: Pod>(&mut self, name: &str, values: &'a [T]) {
-        self.add(
-            name,
-            align_of::<T>(),
-            Cow::Borrowed(bytemuck::cast_slice(values)),
-        );
+        let bytes = Cow::Borrowed(bytemuck::cast_slice(values));
+        self.add(name, align_of::<T>(), bytes, None);
+    }
+
+    /// Adds an array that may be too large to be in memory at once.
+    pub fn large_array<T: Pod>(&mut self, name: &str, values: &'a Array<T>) {
+        let bytes = Cow::Borrowed(bytemuck::cast_slice(values));
+        self.add(name, align_of::<T>(), bytes, values.mapping());
     }
 
     /// Adds a small value, such as settings.
     pub fn json(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.add(name, 1, Cow::Owned(serde_json::to_vec(value)?));
+        self.add(name, 1, Cow::Owned(serde_json::to_vec(value)?), None);
         Ok(())
     }
 
@@ -95,36 +136,74 @@ impl<'a> Writer<'a> {
         saved
     }
 
-    fn add(&mut self, name: &str, alignment: usize, bytes: Cow<'a, [u8]>) {
-        let (dtype, width) = match alignment {
-            1 => (Dtype::U8, 1),
-            2 => (Dtype::U16, 2),
-            4 => (Dtype::U32, 4),
-            _ => (Dtype::U64, 8),
-        };
-        let shape = [bytes.len() / width];
-        self.entries.push((
-            format!("{}{name}", self.prefix),
-            Entry {
-                dtype,
-                shape,
-                bytes,
-            },
-        ));
+    fn add(
+        &mut self,
+        name: &str,
+        alignment: usize,
+        bytes: Cow<'a, [u8]>,
+        mapping: Option<&'a Mmap>,
+    ) {
+        self.entries.push(Entry {
+            name: format!("{}{name}", self.prefix),
+            alignment: alignment.min(8),
+            bytes,
+            mapping,
+        });
     }
 
-    /// Writes the file whole or not at all.
-    pub fn write(self, path: &Path) -> Result<()> {
-        let partial = path.with_extension("partial");
+    /// Writes the file whole or not at all. The writers of one folder take turns.
+    pub fn write(mut self, path: &Path) -> Result<()> {
+        // The container has no padding, so the widest values come first.
+        self.entries.sort_by_key(|entry| Reverse(entry.alignment));
+        let partial = path.with_file_name(PARTIAL);
         let write = || -> Result<()> {
-            // The library makes its file private; a model should be as readable as its database.
-            let usual = File::create(&partial)?.metadata()?.permissions();
-            safetensors::serialize_to_file(self.entries, None, &partial)?;
-            std::fs::set_permissions(&partial, usual)?;
-            File::options().write(true).open(&partial)?.sync_all()?;
+            let folder = File::open(std::path::absolute(&partial)?.with_file_name(""))?;
+            folder.lock()?;
+            let written = self.write_to(&partial);
+            if written.is_err() {
+                let _ = std::fs::remove_file(&partial);
+            }
+            written?;
             Ok(std::fs::rename(&partial, path)?)
         };
         write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// The library's own writer would want each array in memory, and name a temporary file.
+    fn write_to(&self, path: &Path) -> Result<()> {
+        let (mut file, header) = (File::create(path)?, self.header()?);
+        file.write_all(&(header.len() as u64).to_le_bytes())?;
+        file.write_all(&header)?;
+        for entry in &self.entries {
+            for piece in entry.bytes.chunks(PIECE_BYTES) {
+                file.write_all(piece)?;
+                entry.mapping.into_iter().for_each(release);
+            }
+        }
+        Ok(file.sync_all()?)
+    }
+
+    fn header(&self) -> Result<Vec<u8>> {
+        let mut end = 0;
+        let describe = |entry: &Entry| {
+            end += entry.bytes.len();
+            let info = TensorInfo {
+                dtype: match entry.alignment {
+                    1 => Dtype::U8,
+                    2 => Dtype::U16,
+                    4 => Dtype::U32,
+                    _ => Dtype::U64,
+                },
+                shape: vec![entry.bytes.len() / entry.alignment],
+                data_offsets: (end - entry.bytes.len(), end),
+            };
+            (entry.name.clone(), info)
+        };
+        let format = HashMap::from([(FORMAT_KEY.into(), FORMAT.to_string())]);
+        let metadata = Metadata::new(Some(format), self.entries.iter().map(describe).collect())?;
+        let mut header = serde_json::to_vec(&metadata)?;
+        header.resize(header.len().next_multiple_of(8), b' ');
+        Ok(header)
     }
 }
 
@@ -144,6 +223,15 @@ impl Archive {
         let map = unsafe { Mmap::map(&file) }?;
         let (header, metadata) = SafeTensors::read_metadata(&map)
             .with_context(|| format!("{} is damaged", path.display()))?;
+        let notes = metadata.metadata().as_ref();
+        let format = notes.and_then(|notes| notes.get(FORMAT_KEY)?.parse().ok());
+        match (format.unwrap_or(0u32), path.display()) {
+            (FORMAT, _) => {}
+            (format @ FORMAT.., path) => bail!(
+                "a newer kashi wrote {path} (format {format}; this one reads {FORMAT}); upgrade kashi"
+            ),
+            (_, path) => bail!("{path} is not a model in this kashi's format ({FORMAT})"),
+        }
         Ok(Self {
             map: Arc::new(map),
             metadata: Arc::new(metadata),

@@ -5,6 +5,8 @@ pub mod blend;
 pub mod hmm;
 pub mod lstm;
 pub mod ngram;
+pub mod scratch;
+pub mod shelf;
 mod song;
 pub mod vocabulary;
 
@@ -15,6 +17,8 @@ use anyhow::Result;
 use crate::table::Table;
 use crate::text::Lexicon;
 use archive::{Archive, Writer};
+use scratch::Scratch;
+use shelf::Songs;
 pub use song::{Draft, DraftLine, Gap, Line, Song};
 pub use vocabulary::{Vocabulary, WordId};
 
@@ -30,6 +34,17 @@ pub struct Training<'a> {
     pub seed: u64,
     /// A file for resuming long work, named for this data and these settings.
     pub checkpoint: Option<&'a Path>,
+}
+
+/// The training songs, for work that only counts them.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    pub lexicon: &'a Lexicon,
+    pub songs: &'a dyn Songs,
+    pub vocabulary: &'a Vocabulary,
+    /// From `Vocabulary::encode`.
+    pub ids: &'a [WordId],
+    pub scratch: &'a Scratch,
 }
 
 /// A trained model, with what analysts may want to know about it.
@@ -59,6 +74,11 @@ pub trait Model: Sync {
 
     /// For each gap, a score for each candidate.
     fn score_gaps(&self, lexicon: &Lexicon, gaps: &[Gap]) -> Vec<Vec<GapScore>>;
+
+    /// How many gaps to score in one call, where `usual` suits a model whose cost is by the gap.
+    fn gaps_at_once(&self, usual: usize) -> usize {
+        usual
+    }
 
     /// For each song, each line's ln P given its mora pattern (Watanabe et al., equations 1 to 3),
     /// or `None` for a line of unknown length. `None` if the model has no such form.

@@ -1,5 +1,7 @@
 //! Songs and drafts as models see them: tokens in lines in stanzas.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::text::Token;
 
 /// A line of a [`Song`].
@@ -17,13 +19,13 @@ pub struct Line<'a> {
     pub chorus: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Span {
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Span {
     end: u32,
     line_no: u32,
-    stanza: u32,
-    repeated: bool,
-    chorus: bool,
+    /// The stanza's number, above a bit for `chorus` and one for `repeated`.
+    standing: u32,
 }
 
 /// A song whose tokens refer to a lexicon shared by its dataset.
@@ -34,8 +36,8 @@ pub struct Song {
     pub family: i64,
     pub genres: Vec<String>,
     pub has_stanzas: bool,
-    tokens: Vec<Token>,
-    spans: Vec<Span>,
+    pub(super) tokens: Vec<Token>,
+    pub(super) spans: Vec<Span>,
 }
 
 impl Song {
@@ -60,9 +62,7 @@ impl Song {
         self.spans.push(Span {
             end: self.tokens.len() as u32,
             line_no: line.line_no,
-            stanza: line.stanza,
-            repeated: line.repeated,
-            chorus: line.chorus,
+            standing: line.stanza << 2 | u32::from(line.chorus) << 1 | u32::from(line.repeated),
         });
     }
 
@@ -71,6 +71,7 @@ impl Song {
         &self.tokens
     }
 
+    #[inline]
     pub fn line(&self, index: usize) -> Line<'_> {
         let start = index
             .checked_sub(1)
@@ -79,9 +80,9 @@ impl Song {
         Line {
             tokens: &self.tokens[start as usize..span.end as usize],
             line_no: span.line_no,
-            stanza: span.stanza,
-            repeated: span.repeated,
-            chorus: span.chorus,
+            stanza: span.standing >> 2,
+            repeated: span.standing & 1 != 0,
+            chorus: span.standing & 2 != 0,
         }
     }
 

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::archive::{Archive, Array, Writer};
-use super::song::Song;
+use super::shelf::Songs;
 use crate::text::{Language, Lexicon, Word};
 
 /// A word's number in a [`Vocabulary`]. Commoner words have smaller numbers.
@@ -111,8 +112,10 @@ pub struct Vocabulary {
 /// All that the lexicon holds for one spelling and reading, whatever the part of speech.
 struct Tally<'a> {
     count: u32,
+    /// Its place in the order of [`key`].
+    place: u32,
     /// The commonest use, whose grammar the vocabulary keeps.
-    usual: (u32, &'a Word),
+    usual: &'a Word,
 }
 
 fn key(word: &Word) -> (&[u8], &[u8]) {
@@ -122,19 +125,23 @@ fn key(word: &Word) -> (&[u8], &[u8]) {
     )
 }
 
-/// Orders as [`key`] does, but settles most comparisons without following a pointer.
-fn sort_key(word: &Word) -> (u64, (&[u8], &[u8])) {
+/// The start of [`key`], which settles most comparisons without following a pointer.
+fn head(word: &Word) -> u64 {
     let head = word.surface.bytes().chain(std::iter::repeat(0)).take(8);
-    (
-        head.fold(0, |head, byte| head << 8 | u64::from(byte)),
-        key(word),
-    )
+    head.fold(0, |head, byte| head << 8 | u64::from(byte))
 }
 
 impl Vocabulary {
     /// Counts the songs' words. The result does not depend on the lexicon's order.
-    pub fn build(language: Language, lexicon: &Lexicon, songs: &[Song], limit: Limit) -> Self {
-        let ranked = rank(lexicon, songs);
+    pub fn build(language: Language, lexicon: &Lexicon, songs: &dyn Songs, limit: Limit) -> Self {
+        let (mut counts, mut lines) = (vec![0u32; lexicon.words().len()], 0);
+        songs.each(&mut |song| {
+            lines += song.lines().len() as u32;
+            for token in song.tokens() {
+                counts[token.word()] += 1;
+            }
+        });
+        let ranked = rank(lexicon.words(), &counts);
         let kept = match limit {
             Limit::All => ranked.len(),
             Limit::Commonest(words) => ranked.partition_point(|tally| tally.count >= 2).min(words),
@@ -143,11 +150,10 @@ impl Vocabulary {
             surface: surface.into(),
             ..Word::default()
         });
-        let lines = songs.iter().map(|song| song.lines().len() as u32).sum();
         let unknown = ranked[kept..].iter().map(|tally| tally.count).sum();
         let real = ranked[..kept]
             .iter()
-            .map(|tally| (tally.usual.1, tally.count));
+            .map(|tally| (tally.usual, tally.count));
         let words: Vec<(&Word, u32)> = markers
             .iter()
             .zip([lines, 0, unknown])
@@ -167,7 +173,7 @@ impl Vocabulary {
             }
         }
         let mut sorted: Vec<WordId> = (FIRST_WORD..words.len() as WordId).collect();
-        sorted.sort_by_cached_key(|&id| sort_key(words[id as usize].0));
+        sorted.sort_by_cached_key(|&id| ranked[(id - FIRST_WORD) as usize].place);
         let bytes = |byte: fn(&Word) -> u8| {
             words
                 .iter()
@@ -227,6 +233,11 @@ impl Vocabulary {
         &rest[..rest.partition_point(|&id| self.surface(id) == surface)]
     }
 
+    /// For each spelling, the ids of its words.
+    pub fn spellings(&self) -> impl Iterator<Item = &[WordId]> {
+        (self.sorted).chunk_by(|&a, &b| self.bytes(a, 0) == self.bytes(b, 0))
+    }
+
     /// The id of each word of a lexicon, to be indexed by `Token::word`.
     pub fn encode(&self, lexicon: &Lexicon) -> Vec<WordId> {
         let words = lexicon.words().iter();
@@ -255,6 +266,7 @@ impl Vocabulary {
     }
 
     /// `None` for the markers, and for a word of unknown length.
+    #[inline]
     pub fn moras(&self, id: WordId) -> Option<u8> {
         Some(self.moras[id as usize]).filter(|&moras| moras != UNKNOWN_LENGTH)
     }
@@ -345,37 +357,31 @@ impl Vocabulary {
     }
 }
 
-/// The songs' words, commonest first.
-fn rank<'a>(lexicon: &'a Lexicon, songs: &[Song]) -> Vec<Tally<'a>> {
-    let mut counts = vec![0u32; lexicon.words().len()];
-    for token in songs.iter().flat_map(Song::tokens) {
-        counts[token.word()] += 1;
-    }
-    let standing = |(count, word): (u32, &'a Word)| {
-        (
-            count,
-            word.binds_left,
-            word.binds_right,
-            word.moras,
-            &word.vowels,
-        )
+/// The words that have a count, commonest first.
+fn rank<'a>(words: &'a [Word], counts: &[u32]) -> Vec<Tally<'a>> {
+    let counted = words.iter().zip(counts).filter(|(_, count)| **count > 0);
+    let mut uses = Vec::with_capacity(words.len());
+    uses.extend(counted.map(|(word, &count)| (head(word), word, count)));
+    let order = |a: &(u64, &Word, u32), b: &(u64, &Word, u32)| {
+        a.0.cmp(&b.0).then_with(|| key(a.1).cmp(&key(b.1)))
     };
-    let mut tallies = FxHashMap::<_, Tally>::default();
-    for (word, count) in lexicon
-        .words()
-        .iter()
-        .zip(counts)
-        .filter(|&(_, count)| count > 0)
-    {
-        let tally = tallies.entry(key(word)).or_insert(Tally {
-            count: 0,
-            usual: (count, word),
-        });
-        tally.count += count;
-        tally.usual = std::cmp::max_by_key(tally.usual, (count, word), |&usage| standing(usage));
-    }
-    let mut ranked: Vec<Tally> = tallies.into_values().collect();
-    ranked.sort_by_cached_key(|tally| (Reverse(tally.count), sort_key(tally.usual.1)));
+    uses.par_sort_unstable_by(order);
+    let standing = |&&(_, word, count): &&(u64, &'a Word, u32)| {
+        let grammar = (word.binds_left, word.binds_right);
+        (count, grammar, word.moras, &word.vowels)
+    };
+    let tally = |(place, uses): (u32, &[(u64, &'a Word, u32)])| Tally {
+        count: uses.iter().map(|&(.., count)| count).sum(),
+        place,
+        usual: uses.iter().max_by_key(standing).unwrap_or(&uses[0]).1,
+    };
+    let mut ranked = Vec::with_capacity(uses.len());
+    ranked.extend(
+        (0..)
+            .zip(uses.chunk_by(|a, b| order(a, b).is_eq()))
+            .map(tally),
+    );
+    ranked.sort_unstable_by_key(|tally| (Reverse(tally.count), tally.place));
     ranked
 }
 
@@ -384,7 +390,7 @@ fn unknown_lengths(ranked: &[Tally], kept: usize) -> Vec<f32> {
     let rare = ranked.partition_point(|tally| tally.count >= 2).min(kept);
     let mut counts = vec![0.01f64; usize::from(u8::MAX) + 1];
     for tally in &ranked[rare..] {
-        if let Some(moras) = tally.usual.1.moras {
+        if let Some(moras) = tally.usual.moras {
             counts[usize::from(moras)] += f64::from(tally.count);
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod evaluate;
 pub mod import;
+mod material;
 pub mod models;
 pub mod recipe;
 mod recipe_text;

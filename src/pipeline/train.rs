@@ -7,12 +7,15 @@ use indicatif::HumanCount;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::material::Material;
 use super::models::{self, Loaded};
-use crate::corpus::{Dataset, settle_language};
+use crate::corpus::settle_language;
 use crate::generate::Repertoire;
 use crate::model::archive::Writer;
+use crate::model::ngram::Budget;
+use crate::model::scratch::{Scratch, return_freed_memory};
 use crate::model::vocabulary::{FIRST_WORD, Limit};
-use crate::model::{AnyModel, Trained, Training, Vocabulary, blend, hmm, lstm, ngram};
+use crate::model::{AnyModel, Text, Trained, Training, Vocabulary, blend, hmm, lstm, ngram};
 use crate::progress::say;
 use crate::store::{ModelRecord, Selection, Split, Store, TrainingRecord};
 
@@ -23,7 +26,7 @@ const BLEND_ORDER: u8 = 5;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, clap::Args)]
 pub struct Common {
     /// The model's name; a model that has it already is replaced
-    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(long)]
     pub name: String,
     #[command(flatten)]
     #[serde(flatten)]
@@ -87,6 +90,16 @@ pub struct Request {
 }
 
 impl Request {
+    /// Refuses a name or settings that no corpus could be trained with.
+    pub fn check(&self) -> Result<()> {
+        let name = &self.common.name;
+        ensure!(
+            !name.trim().is_empty() && !name.contains(char::is_control),
+            "name is {name:?}, but a model needs a name of visible characters, on one line"
+        );
+        self.kind.check()
+    }
+
     fn json(&self) -> String {
         serde_json::to_string(self).expect("settings serialise")
     }
@@ -178,39 +191,41 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         vocab,
         seed,
     } = &request.common;
-    request.kind.check()?;
+    request.check()?;
     // Learn of a locked database now, not after the work.
     store.write(|| Ok(()))?;
     let (selection, left_out) = settle_language(store, selection)?;
     let parts = load_parts(store, request.parts(store, &selection)?)?;
     let started = Instant::now();
-    let splits: &[Split] = match request.kind {
-        Kind::Ngram(_) => &[Split::Train],
-        Kind::Lstm(_) | Kind::Blend { .. } => &[Split::Train, Split::Dev],
-        // Once it is trained, it gives the test songs' lines their states too.
-        Kind::Hmm(_) => &[Split::Train, Split::Dev, Split::Test],
+    let folder = store.models_folder();
+    std::fs::create_dir_all(&folder)
+        .with_context(|| format!("cannot make {}", folder.display()))?;
+    let scratch = match &request.kind {
+        Kind::Ngram(settings) if settings.memory.is_some() => Scratch::on_disk(&folder),
+        _ => Scratch::new(&folder),
     };
-    let (dataset, data_digest) = store.read(|| {
-        Ok((
-            Dataset::load(store, &selection, splits)?,
-            store.data_digest(&selection)?,
-        ))
-    })?;
+    let load = || match &request.kind {
+        Kind::Ngram(settings) => Material::shelve(store, &selection, settings, *vocab, &scratch),
+        // Once it is trained, it gives the test songs' lines their states too.
+        Kind::Hmm(_) => Material::hold(store, &selection, &[Split::Train, Split::Dev, Split::Test]),
+        _ => Material::hold(store, &selection, &[Split::Train, Split::Dev]),
+    };
+    let (material, data_digest) = store.scan(|| Ok((load()?, store.data_digest(&selection)?)))?;
+    let (dataset, words) = (&material.dataset, material.tokens);
     ensure!(
-        !dataset.train.is_empty(),
+        !material.song_ids.is_empty(),
         "none of the songs is in the train split, which takes 8 families in 10; import more songs"
     );
-    let words: usize = dataset.train.iter().map(|song| song.tokens().len()).sum();
     say(format_args!(
         "training {name} on {} songs, {} words",
-        HumanCount(dataset.train.len() as u64),
+        HumanCount(material.song_ids.len() as u64),
         HumanCount(words as u64)
     ));
 
     let vocabulary = Vocabulary::build(
         dataset.language.clone(),
         &dataset.lexicon,
-        &dataset.train,
+        material.songs(),
         *vocab,
     );
     ensure!(
@@ -223,9 +238,6 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         xxh3_64(format!("{}{data_digest}", request.json()).as_bytes())
     );
     let (file, checkpoint) = (format!("{stem}.safetensors"), format!("{stem}.checkpoint"));
-    let folder = store.models_folder();
-    std::fs::create_dir_all(&folder)
-        .with_context(|| format!("cannot make {}", folder.display()))?;
     let training = Training {
         lexicon: &dataset.lexicon,
         train: &dataset.train,
@@ -234,15 +246,24 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         seed: *seed,
         checkpoint: Some(&folder.join(&checkpoint)),
     };
-    let (trained, repertoire) = rayon::join(
-        || fit(training, &request.kind, parts),
-        || Repertoire::build(training),
+    let text = Text {
+        lexicon: &dataset.lexicon,
+        songs: material.songs(),
+        vocabulary: &vocabulary,
+        ids: &vocabulary.encode(&dataset.lexicon),
+        scratch: &scratch,
+    };
+    return_freed_memory();
+    let (trained, repertoire) = material.budget.join(
+        || fit(training, text, material.budget, &request.kind, parts),
+        || Repertoire::build(text),
     );
     let Trained {
         model,
         mut details,
         mut notes,
     } = trained?;
+    let repertoire = repertoire?;
     if let AnyModel::Hmm(hmm) = &model {
         details.push(hmm.paths(&dataset.lexicon, &dataset.test));
     }
@@ -272,7 +293,6 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         vocabulary_digest: vocabulary.digest() as i64,
         file,
     };
-    let song_ids = dataset.train.iter().map(|song| song.id).collect();
     let (vocabulary_size, seconds) = (
         vocabulary.size() - FIRST_WORD as usize,
         started.elapsed().as_secs_f64(),
@@ -282,7 +302,7 @@ pub fn train(store: &Store, request: &Request) -> Result<()> {
         &TrainingRecord {
             notes,
             vocabulary_size,
-            song_ids,
+            song_ids: material.song_ids,
             words,
             seed: *seed,
             seconds,
@@ -307,7 +327,13 @@ fn load_parts(store: &Store, parts: Vec<Part>) -> Result<Vec<AnyModel>> {
     parts.into_iter().map(load).collect()
 }
 
-fn fit(training: Training, kind: &Kind, parts: Vec<AnyModel>) -> Result<Trained<AnyModel>> {
+fn fit(
+    training: Training,
+    text: Text,
+    budget: Budget,
+    kind: &Kind,
+    parts: Vec<AnyModel>,
+) -> Result<Trained<AnyModel>> {
     fn any<M>(trained: Trained<M>, wrap: fn(Box<M>) -> AnyModel) -> Trained<AnyModel> {
         Trained {
             model: wrap(trained.model.into()),
@@ -316,7 +342,10 @@ fn fit(training: Training, kind: &Kind, parts: Vec<AnyModel>) -> Result<Trained<
         }
     }
     Ok(match kind {
-        Kind::Ngram(settings) => any(ngram::Ngram::train(training, settings)?, AnyModel::Ngram),
+        Kind::Ngram(settings) => any(
+            ngram::Ngram::train_within(text, settings, budget)?,
+            AnyModel::Ngram,
+        ),
         Kind::Hmm(settings) => any(hmm::Hmm::train(training, settings)?, AnyModel::Hmm),
         Kind::Lstm(settings) => any(lstm::Lstm::train(training, settings)?, AnyModel::Lstm),
         Kind::Blend { settings, .. } => {

@@ -12,6 +12,7 @@ use crate::text;
 
 /// A model may have taken an hour, so storing it outwaits any refresh.
 const PATIENCE_WITH_A_MODEL: Duration = Duration::from_secs(30 * 60);
+const SCAN_CACHE_KIB: i64 = 8 << 10;
 
 /// What the database knows of a model.
 #[derive(Clone, Debug)]
@@ -41,6 +42,16 @@ pub struct TrainingRecord {
 }
 
 impl Store {
+    /// [`Self::read`] for work that reads most pages once, which a large cache would only hoard.
+    pub(crate) fn scan<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let connection = &self.connection;
+        let usual: i64 = connection.pragma_query_value(None, "cache_size", |row| row.get(0))?;
+        connection.pragma_update(None, "cache_size", -SCAN_CACHE_KIB)?;
+        let value = self.read(work);
+        connection.pragma_update(None, "cache_size", usual)?;
+        value
+    }
+
     /// Every model, by name.
     pub fn models(&self) -> Result<Vec<ModelRecord>> {
         self.collect(

@@ -23,12 +23,14 @@ const SLIP: f32 = 0.02;
 const PRIOR_PAIRS: f32 = 3.0;
 /// The share of gaps with a pause that a corpus without commas or spaces is taken to have.
 const LEAST_PAUSES: f32 = 0.02;
-const NEVER: f32 = -1.0;
+/// A pause's probability is stored as a multiple of this, above zero and below one.
+const PAUSE_STEP: f32 = 1.0 / 65536.0;
+const NEVER: u16 = 0;
 
 pub struct Joins {
     classes: Array<u16>,
     /// P(pause | class, next class), or `NEVER`, by rows.
-    pauses: Array<f32>,
+    pauses: Array<u16>,
     /// For each class, its odds of closing a phrase over any word's odds.
     closings: Array<f32>,
     /// P(pause) between any two words.
@@ -40,7 +42,7 @@ impl Joins {
         vocabulary: &Vocabulary,
         lexicon: &Lexicon,
         ids: &[WordId],
-        songs: &[&Song],
+        songs: &[Song],
     ) -> Self {
         let classes = classes(vocabulary, lexicon, ids, songs);
         let count = classes
@@ -98,7 +100,10 @@ impl Joins {
                 return NEVER;
             }
             let prior = odds(usual) * leanings[left][0] * leanings[right][1];
-            (paused[cell] + PRIOR_PAIRS * prior / (1.0 + prior)) / (seen[cell] + PRIOR_PAIRS)
+            let paused = paused[cell] + PRIOR_PAIRS * prior / (1.0 + prior);
+            (paused / (seen[cell] + PRIOR_PAIRS) / PAUSE_STEP)
+                .round()
+                .max(1.0) as u16
         };
         Self {
             pauses: (0..count * count).map(pause).collect::<Vec<_>>().into(),
@@ -140,7 +145,8 @@ impl Joins {
     /// P(pause) between a word and one of a class; `None` if that class never follows it.
     pub fn pause(&self, word: WordId, next_class: u16) -> Option<f32> {
         let row = usize::from(self.classes[word as usize]) * self.class_count();
-        Some(self.pauses[row + usize::from(next_class)]).filter(|&pause| pause != NEVER)
+        let steps = self.pauses[row + usize::from(next_class)];
+        (steps != NEVER).then(|| f32::from(steps) * PAUSE_STEP)
     }
 
     /// P(pause) between any two words.
@@ -154,12 +160,7 @@ impl Joins {
     }
 }
 
-fn classes(
-    vocabulary: &Vocabulary,
-    lexicon: &Lexicon,
-    ids: &[WordId],
-    songs: &[&Song],
-) -> Vec<u16> {
+fn classes(vocabulary: &Vocabulary, lexicon: &Lexicon, ids: &[WordId], songs: &[Song]) -> Vec<u16> {
     let mut counts = vec![0u32; ids.len()];
     for token in songs.iter().flat_map(|song| song.tokens()) {
         counts[token.word()] += 1;

@@ -9,8 +9,9 @@ use anyhow::Result;
 
 use super::slurs::is_slur;
 use crate::model::archive::{Archive, Array, Writer};
-use crate::model::vocabulary::FIRST_WORD;
-use crate::model::{Song, Training, Vocabulary, WordId};
+use crate::model::scratch::return_freed_memory;
+use crate::model::vocabulary::{FIRST_WORD, UNKNOWN};
+use crate::model::{Text, Vocabulary, WordId};
 use crate::text::{Language, is_stop_word};
 pub(super) use joins::Joins;
 pub(super) use pairs::Pairs;
@@ -100,30 +101,25 @@ pub struct Repertoire {
 }
 
 impl Repertoire {
-    pub fn build(training: Training) -> Self {
-        let Training {
-            lexicon,
-            train,
-            vocabulary,
-            ..
-        } = training;
-        let ids = vocabulary.encode(lexicon);
-        let tokens: usize = train.iter().map(|song| song.tokens().len()).sum();
-        let sample: Vec<&Song> = train
-            .iter()
-            .step_by(tokens.div_ceil(SAMPLED_TOKENS).max(1))
-            .collect();
-        let words = 0..vocabulary.size() as WordId;
-        Self {
-            kinds: words
-                .map(|word| kinds(vocabulary, word))
-                .collect::<Vec<_>>()
-                .into(),
-            joins: Joins::build(vocabulary, lexicon, &ids, &sample),
-            pairs: Pairs::build(vocabulary, &ids, &sample),
-            styles: Styles::build(vocabulary, lexicon, &ids, train),
-            transcript: Transcript::build(vocabulary, &ids, train),
-        }
+    /// The text's vocabulary was built from its songs.
+    pub fn build(text: Text) -> Result<Self> {
+        let words = 0..text.vocabulary.size() as WordId;
+        let counts = (UNKNOWN..words.end).map(|word| text.vocabulary.count(word) as usize);
+        let tokens: usize = counts.sum();
+        let (joins, pairs) = neighbours(text, tokens.div_ceil(SAMPLED_TOKENS).max(1));
+        let kinds: Vec<u8> = words.map(|word| kinds(text.vocabulary, word)).collect();
+        return_freed_memory();
+        let styles = Styles::build(text)?;
+        return_freed_memory();
+        let transcript = Transcript::build(text, tokens)?;
+        return_freed_memory();
+        Ok(Self {
+            kinds: kinds.into(),
+            transcript,
+            joins,
+            pairs,
+            styles,
+        })
     }
 
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
@@ -152,6 +148,19 @@ impl Repertoire {
     pub(super) fn is_content(&self, word: WordId) -> bool {
         word >= FIRST_WORD && !self.is(word, Kind::Stop) && !self.is(word, Kind::Filler)
     }
+}
+
+/// What is learnt from one song in every `step`.
+fn neighbours(text: Text, step: usize) -> (Joins, Pairs) {
+    let (mut sample, mut seen) = (Vec::new(), 0usize);
+    text.songs.each(&mut |song| {
+        sample.extend(seen.is_multiple_of(step).then(|| song.clone()));
+        seen += 1;
+    });
+    (
+        Joins::build(text.vocabulary, text.lexicon, text.ids, &sample),
+        Pairs::build(text.vocabulary, text.ids, &sample),
+    )
 }
 
 /// Whether a spelling is of [`Kind::Odd`].

@@ -21,7 +21,7 @@ pub struct Pairs {
 }
 
 impl Pairs {
-    pub fn build(vocabulary: &Vocabulary, ids: &[WordId], songs: &[&Song]) -> Self {
+    pub fn build(vocabulary: &Vocabulary, ids: &[WordId], songs: &[Song]) -> Self {
         let mut pairs: Vec<u64> = Vec::with_capacity(songs.iter().map(|song| song.events()).sum());
         for line in songs
             .iter()

@@ -2,17 +2,22 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
+use std::io::{Read, Write};
+use std::ops::{Range, RangeInclusive};
 
 use anyhow::{Result, anyhow};
+use flate2::Compression;
+use flate2::bufread::DeflateDecoder;
+use flate2::write::DeflateEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::generate::meter::MAX_MORAS;
 use crate::model::archive::{Archive, Array, Writer};
-use crate::model::{Line, Song, Vocabulary, WordId};
-use crate::text::Lexicon;
+use crate::model::{Line, Song, Text};
 
 const MOST_GENRES: usize = 64;
+/// Genres that are tallied in one pass over the songs.
+const GENRES_AT_ONCE: usize = 8;
 /// Fewer lines than this say nothing of how long such lines are.
 const FEWEST_LINES: u32 = 20;
 /// Added to a word's counts, seen and expected, so that a rare word's weight stays near one.
@@ -27,8 +32,8 @@ pub struct Style {
     pub moras: RangeInclusive<usize>,
     /// The median stanza, brought to between four and eight lines.
     pub stanza_lines: usize,
-    /// Which row of the word weights is its own, unless it is that of all the lines.
-    row: Option<usize>,
+    /// Which bytes of the word weights are its own, unless it is that of all the lines.
+    row: Option<Range<usize>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +47,8 @@ struct Header {
 
 pub struct Styles {
     header: Header,
-    weights: Array<i8>,
+    /// Each row is deflated, since the words that a genre lacks come in long runs of one weight.
+    weights: Array<u8>,
 }
 
 /// How often each whole number occurs.
@@ -76,77 +82,87 @@ struct Tally {
     stanza_lines: Histogram,
 }
 
-impl Styles {
-    pub fn build(
-        vocabulary: &Vocabulary,
-        lexicon: &Lexicon,
-        ids: &[WordId],
-        songs: &[Song],
-    ) -> Self {
-        let moras: Vec<u8> = lexicon
-            .words()
-            .iter()
-            .map(|word| word.moras.unwrap_or(1))
-            .collect();
-        let tally = |wanted: &dyn Fn(&Song, &Line) -> bool| {
-            let mut tally = Tally {
-                words: vec![0; vocabulary.size()],
-                moras: Histogram::default(),
-                stanza_lines: Histogram::default(),
-            };
-            for song in songs {
-                let lines: Vec<Line> = song.lines().filter(|line| wanted(song, line)).collect();
-                for line in &lines {
-                    let mut length = 0;
-                    for token in line.tokens {
-                        tally.words[ids[token.word()] as usize] += 1;
-                        length += usize::from(moras[token.word()]);
-                    }
-                    tally.moras.add(length);
-                }
-                if song.has_stanzas {
-                    let stanzas = lines.chunk_by(|a, b| a.stanza == b.stanza);
-                    stanzas.for_each(|stanza| tally.stanza_lines.add(stanza.len()));
-                }
-            }
-            tally
-        };
-        let whole = tally(&|_, _| true);
-        let mut weights = Vec::new();
-        let mut style = |part: &Tally| {
-            let lengths = if part.moras.total() < FEWEST_LINES {
-                &whole
-            } else {
-                part
-            };
-            let differs = part.words != whole.words && part.moras.total() > 0;
-            let row = differs.then_some(weights.len() / vocabulary.size());
-            if differs {
-                weights.extend(word_weights(&part.words, &whole.words));
-            }
-            Style {
-                moras: lengths.moras.quantile(0.1)..=lengths.moras.quantile(0.9),
-                stanza_lines: lengths.stanza_lines.quantile(0.5).clamp(4, 8),
-                row,
-            }
-        };
-        let (all, chorus) = (
-            style(&whole),
-            style(&tally(&|_, line| line.chorus || line.repeated)),
-        );
-        let mut genres = BTreeMap::new();
-        for (genre, count) in commonest_genres(songs) {
-            let style = match count == songs.len() {
-                true => all.clone(),
-                false => style(&tally(&|song, _| song.genres.contains(genre))),
-            };
-            genres.insert(genre.clone(), style);
+impl Tally {
+    fn new(text: Text) -> Self {
+        Self {
+            words: vec![0; text.vocabulary.size()],
+            moras: Histogram::default(),
+            stanza_lines: Histogram::default(),
         }
+    }
+
+    /// Adds some of a song's lines. `moras` is by word of the lexicon.
+    fn add(&mut self, text: Text, moras: &[u8], song: &Song, wanted: fn(&Line) -> bool) {
+        let lines: Vec<Line> = song.lines().filter(wanted).collect();
+        for line in &lines {
+            let mut length = 0;
+            for token in line.tokens {
+                self.words[text.ids[token.word()] as usize] += 1;
+                length += usize::from(moras[token.word()]);
+            }
+            self.moras.add(length);
+        }
+        if song.has_stanzas {
+            let stanzas = lines.chunk_by(|a, b| a.stanza == b.stanza);
+            stanzas.for_each(|stanza| self.stanza_lines.add(stanza.len()));
+        }
+    }
+
+    /// Its style, whose word weights it adds to `weights`.
+    fn style(&self, whole: &Self, weights: &mut Vec<u8>) -> Result<Style> {
+        let (start, lines) = (weights.len(), self.moras.total());
+        if lines > 0 && self.words != whole.words {
+            let mut row = DeflateEncoder::new(&mut *weights, Compression::fast());
+            row.write_all(&word_weights(&self.words, &whole.words))?;
+            row.finish()?;
+        }
+        let lengths = if lines < FEWEST_LINES { whole } else { self };
+        Ok(Style {
+            moras: lengths.moras.quantile(0.1)..=lengths.moras.quantile(0.9),
+            stanza_lines: lengths.stanza_lines.quantile(0.5).clamp(4, 8),
+            row: Some(start..weights.len()).filter(|row| !row.is_empty()),
+        })
+    }
+}
+
+impl Styles {
+    pub fn build(text: Text) -> Result<Self> {
+        let words = text.lexicon.words().iter();
+        let moras: Vec<u8> = words.map(|word| word.moras.unwrap_or(1)).collect();
+        let (mut whole, mut chorus) = (Tally::new(text), Tally::new(text));
         let (mut song_lines, mut line_tokens) = (Histogram::default(), Histogram::default());
-        for song in songs {
+        let mut songs_by_genre = BTreeMap::<String, u32>::new();
+        text.songs.each(&mut |song| {
+            whole.add(text, &moras, song, |_| true);
+            chorus.add(text, &moras, song, |line| line.chorus || line.repeated);
             song_lines.add(song.lines().len());
-            song.lines()
-                .for_each(|line| line_tokens.add(line.tokens.len()));
+            (song.lines()).for_each(|line| line_tokens.add(line.tokens.len()));
+            for genre in &song.genres {
+                *songs_by_genre.entry(genre.clone()).or_default() += 1;
+            }
+        });
+        let (mut weights, mut genres) = (Vec::new(), BTreeMap::new());
+        let all = whole.style(&whole, &mut weights)?;
+        let chorus = chorus.style(&whole, &mut weights)?;
+
+        let mut commonest: Vec<(String, u32)> = songs_by_genre.into_iter().collect();
+        commonest.sort_by_key(|&(_, songs)| Reverse(songs));
+        commonest.truncate(MOST_GENRES);
+        let (universal, others) =
+            commonest.split_at(commonest.partition_point(|genre| genre.1 == song_lines.total()));
+        genres.extend(universal.iter().map(|genre| (genre.0.clone(), all.clone())));
+        for batch in others.chunks(GENRES_AT_ONCE) {
+            let mut tallies: Vec<_> = batch.iter().map(|it| (&it.0, Tally::new(text))).collect();
+            text.songs.each(&mut |song| {
+                for (genre, tally) in &mut tallies {
+                    if song.genres.contains(genre) {
+                        tally.add(text, &moras, song, |_| true);
+                    }
+                }
+            });
+            for (genre, tally) in tallies {
+                genres.insert(genre.clone(), tally.style(&whole, &mut weights)?);
+            }
         }
         let header = Header {
             all,
@@ -155,10 +171,8 @@ impl Styles {
             song_lines,
             line_tokens,
         };
-        Self {
-            header,
-            weights: weights.into(),
-        }
+        let weights = weights.into();
+        Ok(Self { header, weights })
     }
 
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
@@ -195,11 +209,10 @@ impl Styles {
 
     /// How much more than all the songs a style uses each word, if it differs from them.
     pub fn word_weights(&self, style: &Style, words: usize) -> Option<impl Iterator<Item = f32>> {
-        let row = &self.weights[style.row? * words..][..words];
-        Some(
-            row.iter()
-                .map(|&steps| (f32::from(steps) * WEIGHT_STEP).exp()),
-        )
+        let (mut row, deflated) = (vec![0; words], &self.weights[style.row.clone()?]);
+        DeflateDecoder::new(deflated).read_exact(&mut row).ok()?;
+        let weight = |steps: u8| (f32::from(steps.cast_signed()) * WEIGHT_STEP).exp();
+        Some(row.into_iter().map(weight))
     }
 
     /// The lines of the song that stands at this share of the way from shortest to longest.
@@ -213,22 +226,17 @@ impl Styles {
     }
 }
 
-fn commonest_genres(songs: &[Song]) -> Vec<(&String, usize)> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for genre in songs.iter().flat_map(|song| &song.genres) {
-        *counts.entry(genre).or_default() += 1;
-    }
-    let mut genres: Vec<_> = counts.into_iter().collect();
-    genres.sort_by_key(|&(_, count)| Reverse(count));
-    genres.truncate(MOST_GENRES);
-    genres
-}
-
-fn word_weights(part: &[u32], whole: &[u32]) -> impl Iterator<Item = i8> {
-    let total = |counts: &[u32]| counts.iter().map(|&count| f64::from(count)).sum::<f64>();
+fn word_weights(part: &[u32], whole: &[u32]) -> Vec<u8> {
+    let total = |counts: &[u32]| counts.iter().map(|&count| u64::from(count)).sum::<u64>() as f64;
     let share = (total(part) / total(whole)) as f32;
-    part.iter().zip(whole).map(move |(&seen, &all)| {
-        let weight = (seen as f32 + SMOOTHING) / (all as f32 * share + SMOOTHING);
-        (weight.ln() / WEIGHT_STEP).round() as i8
-    })
+    let (mut last, mut steps) = (None, 0);
+    let weigh = |(&seen, &all): (&u32, &u32)| {
+        // Words come by falling count, so most have the counts of the one before.
+        if last.replace((seen, all)) != Some((seen, all)) {
+            let weight = (seen as f32 + SMOOTHING) / (all as f32 * share + SMOOTHING);
+            steps = (weight.ln() / WEIGHT_STEP).round() as i8;
+        }
+        steps.cast_unsigned()
+    };
+    part.iter().zip(whole).map(weigh).collect()
 }

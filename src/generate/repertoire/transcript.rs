@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::archive::{Archive, Array, Writer};
 use crate::model::vocabulary::{FIRST_WORD, LINE_START, UNKNOWN};
-use crate::model::{Song, Vocabulary, WordId};
+use crate::model::{Song, Text, Vocabulary, WordId};
 use crate::text::Language;
 
 /// So many words in a row from one training song are a copy, whatever lines they cross.
@@ -44,6 +44,17 @@ pub fn code(vocabulary: &Vocabulary, surface: &str) -> Code {
         .map_or(UNMATCHED, |&word| fold(word))
 }
 
+fn codes_by_id(vocabulary: &Vocabulary) -> Vec<Code> {
+    let mut codes: Vec<Code> = (0..vocabulary.size() as WordId).map(fold).collect();
+    for words in vocabulary.spellings() {
+        let commonest = words.iter().min().map_or(UNMATCHED, |&word| fold(word));
+        words
+            .iter()
+            .for_each(|&word| codes[word as usize] = commonest);
+    }
+    codes
+}
+
 fn fold(word: WordId) -> Code {
     let shared = SHARED_CODES.start + word % SHARED_CODES.len() as WordId;
     word.min(shared) as Code
@@ -59,52 +70,51 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn build(vocabulary: &Vocabulary, ids: &[WordId], songs: &[Song]) -> Self {
-        let mut commonest = FxHashMap::default();
-        let by_id: Vec<Code> = (0..vocabulary.size() as WordId)
-            .map(|word| fold(*commonest.entry(vocabulary.surface(word)).or_insert(word)))
-            .collect();
-        let by_token: Vec<Code> = ids.iter().map(|&word| by_id[word as usize]).collect();
-        let size = songs
-            .iter()
-            .map(|song| song.tokens().len() + 1)
-            .sum::<usize>()
-            + 1;
-        let mut codes = Vec::with_capacity(size);
+    pub fn build(text: Text, tokens: usize) -> Result<Self> {
+        let by_id = codes_by_id(text.vocabulary);
+        let by_token: Vec<Code> = text.ids.iter().map(|&word| by_id[word as usize]).collect();
+        let (mut codes, mut of_song) = (text.scratch.spool(2 * tokens + 1), Vec::new());
         codes.push(BETWEEN_SONGS);
-        for song in songs {
-            for line in song.lines() {
-                codes.extend(line.tokens.iter().map(|token| by_token[token.word()]));
-                let last = codes.len() - 1;
-                codes[last] |= ENDS_LINE;
-            }
-            codes.push(BETWEEN_SONGS);
-        }
-
         // A counting sort, which needs no room beyond its result.
-        let count = size / 64 + 1;
+        let count = tokens / 64 + 1;
         let mut groups = vec![0u32; count + 1];
-        each_anchor(songs, |at| groups[group(&codes[at..], count)] += 1);
+        text.songs.each(&mut |song| {
+            of_song.clear();
+            of_song.extend(song.tokens().iter().map(|token| by_token[token.word()]));
+            each_anchor(song, |at| groups[group(&of_song[at..], count)] += 1);
+            let mut end = 0;
+            for line in song.lines() {
+                end += line.tokens.len();
+                of_song[end - 1] |= ENDS_LINE;
+            }
+            codes.extend(&of_song);
+            codes.push(BETWEEN_SONGS);
+        });
         for index in 1..groups.len() {
             groups[index] += groups[index - 1];
         }
-        let mut anchors = vec![0; groups[count] as usize];
-        each_anchor(songs, |at| {
-            let end = &mut groups[group(&codes[at..], count)];
-            *end -= 1;
-            anchors[*end as usize] = at as u32;
+        let (mut anchors, mut start) = (vec![0; groups[count] as usize], 1);
+        text.songs.each(&mut |song| {
+            of_song.clear();
+            of_song.extend(song.tokens().iter().map(|token| by_token[token.word()]));
+            each_anchor(song, |at| {
+                let end = &mut groups[group(&of_song[at..], count)];
+                *end -= 1;
+                anchors[*end as usize] = (start + at) as u32;
+            });
+            start += of_song.len() + 1;
         });
-        Self {
-            codes: codes.into(),
-            anchors: anchors.into(),
-            groups: groups.into(),
-        }
+        Ok(Self {
+            codes: codes.finish()?,
+            anchors: text.scratch.keep(anchors)?,
+            groups: text.scratch.keep(groups)?,
+        })
     }
 
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) {
-        file.array("transcript", &self.codes);
-        file.array("anchors", &self.anchors);
-        file.array("anchor_groups", &self.groups);
+        file.large_array("transcript", &self.codes);
+        file.large_array("anchors", &self.anchors);
+        file.large_array("anchor_groups", &self.groups);
     }
 
     pub fn load(file: &Archive) -> Result<Self> {
@@ -223,18 +233,15 @@ fn group(words: &[Code], groups: usize) -> usize {
     ((hash * groups as u64) >> 32) as usize
 }
 
-fn each_anchor(songs: &[Song], mut visit: impl FnMut(usize)) {
-    let mut start = 1;
-    for song in songs {
-        let song_end = start + song.tokens().len();
-        for line in song.lines() {
-            let end = start + line.tokens.len();
-            (start..end)
-                .step_by(STRIDE)
-                .filter(|at| at + ANCHOR <= song_end)
-                .for_each(&mut visit);
-            start = end;
-        }
-        start += 1;
+/// Visits each anchor's place among the song's tokens.
+fn each_anchor(song: &Song, mut visit: impl FnMut(usize)) {
+    let mut start = 0;
+    for line in song.lines() {
+        let end = start + line.tokens.len();
+        (start..end)
+            .step_by(STRIDE)
+            .filter(|at| at + ANCHOR <= song.tokens().len())
+            .for_each(&mut visit);
+        start = end;
     }
 }

@@ -7,12 +7,15 @@
 //!
 //! Above order 2, the shared model's longer n-grams are interpolated with that bigram.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::model::archive::{Archive, Array, Writer};
-use crate::model::ngram::links::{ABSENT, Node, children};
+use crate::model::ngram::links::{ABSENT, BATCH, Node, children};
+use crate::model::ngram::meter::Ensemble;
 use crate::model::ngram::{Ngram, line_events};
 use crate::model::vocabulary::LINE_START;
 use crate::model::{Backoff, Model, Song, Vocabulary, WordId};
@@ -22,6 +25,10 @@ use crate::model::{Backoff, Model, Song, Vocabulary, WordId};
 const SHARED_WEIGHT: f64 = 2000.0;
 /// Added to a word's count in a state and to the count expected there, before they are divided.
 const LIFT_PRIOR: f32 = 0.5;
+
+/// About how many bigrams of the songs are sorted at a time, unless the corpus is vast.
+const EVENTS_AT_ONCE: usize = 1 << 22;
+const MOST_WAVES: usize = 12;
 
 /// A state's own part of a bigram's probability.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -55,67 +62,43 @@ impl Emitters {
         paths: &[Vec<u8>],
     ) -> Self {
         let (unigrams, bigrams) = (shared.levels[0].nodes(), shared.levels[1].nodes());
-        let links = shared.links(1);
-        // Each bigram's node, above its state.
-        let of_song = |(song, path): (&Song, &Vec<u8>)| {
-            let mut events = Vec::with_capacity(song.events());
-            for (line, &state) in song.lines().zip(path).filter(|(line, _)| !line.repeated) {
-                let before = [LINE_START]
-                    .into_iter()
-                    .chain(line_events(ids, line.tokens));
-                let nodes = before
-                    .zip(line_events(ids, line.tokens))
-                    .map(|(v, w)| links.find(v, w));
-                events.extend(nodes.map(|node| u64::from(node) << 8 | u64::from(state)));
-            }
-            events.sort_unstable();
-            events.dedup();
-            events
-        };
-        let mut events: Vec<u64> = songs.par_iter().zip(paths).flat_map_iter(of_song).collect();
-        events.par_sort_unstable();
-        let counts = || {
-            let runs = events.chunk_by(|a, b| a == b);
-            runs.map(|run| {
-                (
-                    (run[0] >> 8) as Node,
-                    usize::from(run[0] as u8),
-                    run.len() as f32,
-                )
-            })
-        };
-
-        let mut word_counts = vec![0.0; shared.vocabulary().size() * states];
-        for (node, state, count) in counts() {
-            word_counts[bigrams.word(node) as usize * states + state] += count;
-        }
-        let lifts = lifts(word_counts, &shared, states);
-        let mut scales = tilted_sums(&shared, &lifts, states);
-
-        let (mut own, mut own_starts) = (Vec::<Own>::new(), Vec::new());
-        let mut counts = counts().peekable();
-        for (previous, scales) in (0..).zip(scales.chunks_mut(states)) {
-            let (end, first) = (unigrams.children(previous).end, own.len());
-            let (mut totals, mut kept) = (vec![SHARED_WEIGHT; states], vec![0.0; states]);
-            while let Some((node, state, count)) = counts.next_if(|&(node, ..)| node < end) {
-                totals[state] += f64::from(count);
-                // Each count is discounted by one, so a single song leaves no entry.
-                if count > 1.0 {
-                    kept[state] += f64::from(count - 1.0);
-                    own_starts.resize(node as usize + 1, own.len() as u32);
-                    own.push(Own {
-                        state: state as u32,
-                        prob: count - 1.0,
-                    });
+        let size = shared.vocabulary().size() * states;
+        let (mut word_counts, mut scales) = (vec![0.0; size], vec![0.0; size]);
+        let mut own = Vec::<Own>::new();
+        let mut own_starts = Vec::with_capacity(shared.levels[1].size() + 1);
+        for wave in waves(shared.vocabulary()) {
+            let events = sorted_events(&shared, ids, songs, paths, wave.clone());
+            let mut runs = events.chunk_by(|a, b| a == b).peekable();
+            for previous in wave {
+                let (end, first) = (u64::from(unigrams.children(previous).end), own.len());
+                let (mut totals, mut kept) = (vec![SHARED_WEIGHT; states], vec![0.0; states]);
+                while let Some(run) = runs.next_if(|run| run[0] >> 8 < end) {
+                    let (node, state) = ((run[0] >> 8) as Node, usize::from(run[0] as u8));
+                    let count = run.len() as f32;
+                    word_counts[bigrams.word(node) as usize * states + state] += count;
+                    totals[state] += f64::from(count);
+                    // Each count is discounted by one, so a single song leaves no entry.
+                    if count > 1.0 {
+                        kept[state] += f64::from(count - 1.0);
+                        own_starts.resize(node as usize + 1, own.len() as u32);
+                        own.push(Own {
+                            state: state as u32,
+                            prob: count - 1.0,
+                        });
+                    }
+                }
+                for own in &mut own[first..] {
+                    own.prob /= totals[own.state as usize] as f32;
+                }
+                for state in 0..states {
+                    let backoff = 1.0 - kept[state] / totals[state];
+                    scales[previous as usize * states + state] = backoff as f32;
                 }
             }
-            for own in &mut own[first..] {
-                own.prob /= totals[own.state as usize] as f32;
-            }
-            for (state, scale) in scales.iter_mut().enumerate() {
-                *scale = (1.0 - kept[state] / totals[state]) as f32 / *scale;
-            }
         }
+        let lifts = lifts(word_counts, &shared, states);
+        let sums = tilted_sums(&shared, &lifts, states);
+        (scales.iter_mut().zip(sums)).for_each(|(scale, sum)| *scale /= sum);
         own_starts.resize(shared.levels[1].size() + 1, own.len() as u32);
         Self {
             shared,
@@ -129,8 +112,8 @@ impl Emitters {
 
     /// Sets `probs` to P(word | history, state), for the states from `first`.
     pub fn probs(&self, history: &[WordId], word: WordId, first: usize, probs: &mut [f32]) {
-        let lifts = &self.lifts[word as usize * self.states + first..];
         let Some(&previous) = history.last() else {
+            let lifts = &self.lifts[word as usize * self.states + first..];
             let prob = self.shared.ln_prob(&[], word).exp();
             return probs
                 .iter_mut()
@@ -146,18 +129,8 @@ impl Emitters {
             ),
             node => (bigrams.ln_prob(node), self.own_of(node)),
         };
-        let (bigram, scales) = (
-            ln_bigram.exp(),
-            &self.scales[previous as usize * self.states + first..],
-        );
-        for ((prob, lift), scale) in probs.iter_mut().zip(lifts).zip(scales) {
-            *prob = scale * bigram * lift;
-        }
-        for own in own {
-            if let Some(prob) = probs.get_mut((own.state as usize).wrapping_sub(first)) {
-                *prob += own.prob;
-            }
-        }
+        let bigram = ln_bigram.exp();
+        self.tilt(previous, word, bigram, own, first, probs);
         let longest = history.len().min(self.shared.order() - 1);
         if longest > 1 {
             let suffixes = (2..=longest).map(|length| &history[history.len() - length..]);
@@ -172,6 +145,54 @@ impl Emitters {
         }
     }
 
+    /// [`Backoff::successors`] for the states from `first`, one for each of `backoffs`.
+    #[inline]
+    fn sweep_states(
+        &self,
+        history: &[WordId],
+        first: usize,
+        backoffs: &mut [f32],
+        probs: &mut [f32],
+        mut seen: impl FnMut(WordId, &[f32]),
+    ) {
+        let &[previous] = history else {
+            return backoffs.fill(self.shared.each_successor(history, |_, word, _| {
+                self.probs(history, word, first, probs);
+                seen(word, probs);
+            }));
+        };
+        let backoff = self.shared.each_successor(history, |node, word, bigram| {
+            self.tilt(previous, word, bigram, self.own_of(node), first, probs);
+            seen(word, probs);
+        });
+        let scales = &self.scales[previous as usize * self.states + first..];
+        (backoffs.iter_mut().zip(scales)).for_each(|(out, scale)| *out = scale * backoff);
+    }
+
+    /// Sets `probs` to P(word | previous, state), given the shared bigram's probability.
+    #[inline(always)]
+    fn tilt(
+        &self,
+        previous: WordId,
+        word: WordId,
+        bigram: f32,
+        own: &[Own],
+        first: usize,
+        probs: &mut [f32],
+    ) {
+        let lifts = &self.lifts[word as usize * self.states + first..];
+        let scales = &self.scales[previous as usize * self.states + first..];
+        for ((prob, lift), scale) in probs.iter_mut().zip(lifts).zip(scales) {
+            *prob = scale * bigram * lift;
+        }
+        for own in own {
+            if let Some(prob) = probs.get_mut((own.state as usize).wrapping_sub(first)) {
+                *prob += own.prob;
+            }
+        }
+    }
+
+    #[inline]
     fn own_of(&self, node: Node) -> &[Own] {
         &self.own[children(&self.own_starts, node)]
     }
@@ -208,6 +229,74 @@ impl Emitters {
         );
         Ok(loaded)
     }
+}
+
+impl Ensemble for Emitters {
+    fn shape(&self) -> &Ngram {
+        &self.shared
+    }
+
+    fn members(&self) -> usize {
+        self.states
+    }
+
+    fn sweep(&self, history: &[WordId], backoffs: &mut [f32], seen: impl FnMut(WordId, &[f32])) {
+        self.sweep_states(history, 0, backoffs, &mut vec![0.0; self.states], seen);
+    }
+}
+
+/// Runs of words that are each followed about equally often.
+fn waves(vocabulary: &Vocabulary) -> Vec<Range<WordId>> {
+    let words = 0..vocabulary.size() as WordId;
+    // The count of lines is that of `LINE_END`, but it is `LINE_START` that words follow.
+    let count = |word: WordId| vocabulary.count(word) as usize;
+    let at_once = EVENTS_AT_ONCE.max(words.clone().map(count).sum::<usize>() / MOST_WAVES);
+    let (mut waves, mut start, mut events) = (Vec::new(), 0, 0);
+    for word in words.clone() {
+        events += count(word);
+        if (events >= at_once && word >= LINE_START) || word + 1 == words.end {
+            waves.push(start..word + 1);
+            (start, events) = (word + 1, 0);
+        }
+    }
+    waves
+}
+
+/// The bigrams that start with some words, each once a song and state: its node above the state.
+fn sorted_events(
+    shared: &Ngram,
+    ids: &[WordId],
+    songs: &[Song],
+    paths: &[Vec<u8>],
+    starting: Range<WordId>,
+) -> Vec<u64> {
+    let links = shared.links(1);
+    let of_song = |(song, path): (&Song, &Vec<u8>)| {
+        let mut bigrams = vec![(0, 0, 0); song.events() + 1];
+        let mut kept = 0;
+        for (line, &state) in song.lines().zip(path).filter(|(line, _)| !line.repeated) {
+            let mut previous = LINE_START;
+            line_events(ids, line.tokens).for_each(|word| {
+                // Written always and kept sometimes, since a branch here is hard to predict.
+                bigrams[kept] = (previous, word, state);
+                kept += usize::from(previous.wrapping_sub(starting.start) < starting.len() as u32);
+                previous = word;
+            });
+        }
+        let (mut events, mut nodes) = (Vec::with_capacity(kept), [ABSENT; BATCH]);
+        for batch in bigrams[..kept].chunks(BATCH) {
+            let (previous, words): (Vec<_>, Vec<_>) = batch.iter().map(|it| (it.0, it.1)).unzip();
+            links.find_batch(&previous, &words, &mut nodes);
+            let found = nodes.iter().zip(batch);
+            events.extend(found.map(|(&node, it)| u64::from(node) << 8 | u64::from(it.2)));
+        }
+        events.sort_unstable();
+        events.dedup();
+        events
+    };
+    let mut events: Vec<u64> = songs.par_iter().zip(paths).flat_map_iter(of_song).collect();
+    events.par_sort_unstable();
+    events
 }
 
 /// Turns `[word][state]` counts into lifts, under which each state's unigrams sum to one.
@@ -270,43 +359,20 @@ pub struct StateModel<'a> {
     pub state: usize,
 }
 
-impl StateModel<'_> {
-    fn prob(&self, history: &[WordId], word: WordId) -> f32 {
-        let mut prob = [0.0];
-        self.emitters.probs(history, word, self.state, &mut prob);
-        prob[0]
-    }
-}
-
 impl Backoff for StateModel<'_> {
     fn order(&self) -> usize {
         self.emitters.shared.order()
     }
 
     fn ln_prob(&self, history: &[WordId], word: WordId) -> f32 {
-        self.prob(history, word).ln()
+        let mut prob = [0.0];
+        self.emitters.probs(history, word, self.state, &mut prob);
+        prob[0].ln()
     }
 
     fn successors(&self, history: &[WordId], seen: &mut dyn FnMut(WordId, f32)) -> f32 {
-        let Self { emitters, state } = *self;
-        let shared = &emitters.shared;
-        let &[previous] = history else {
-            return shared.successors(history, &mut |word, _| seen(word, self.prob(history, word)));
-        };
-        // The same as `prob`, without finding each bigram again.
-        let scale = emitters.scales[previous as usize * emitters.states + state];
-        let mut node = shared.levels[0].nodes().first_child(previous);
-        let backoff = shared.successors(history, &mut |word, prob| {
-            let own = emitters
-                .own_of(node)
-                .iter()
-                .find(|own| own.state as usize == state);
-            seen(
-                word,
-                scale * prob * emitters.lift(word, state) + own.map_or(0.0, |own| own.prob),
-            );
-            node += 1;
-        });
-        scale * backoff
+        let (mut backoff, seen) = ([0.0], |word, probs: &[f32]| seen(word, probs[0]));
+        (self.emitters).sweep_states(history, self.state, &mut backoff, &mut [0.0], seen);
+        backoff[0]
     }
 }

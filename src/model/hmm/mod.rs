@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::{Archive, Writer};
 use super::ngram::{self, Ngram, Smoothing};
+use super::scratch::return_freed_memory;
 use super::vocabulary::FIRST_WORD;
 use super::{Model, Song, Trained, Training, Vocabulary};
 use crate::table::Table;
@@ -170,6 +171,7 @@ impl Hmm {
             evidence: settings.evidence,
         };
         let learnt = learn(training, unit, features, settings);
+        return_freed_memory();
         let unused = learnt
             .shares
             .iter()

@@ -207,12 +207,7 @@ impl Hmm {
         lines: &[&[Token]],
         scores: &[LineScores],
     ) -> Vec<Option<Vec<f32>>> {
-        let models: Vec<_> = (0..self.states())
-            .map(|state| self.state_model(state))
-            .collect();
-        let models: Vec<&dyn Backoff> = models.iter().map(Box::as_ref).collect();
-        let lines = self.emitters.shared.metered_lines(lexicon, ids, lines);
-        let mut metered = ln_conditioning(&models, self.vocabulary(), &lines);
+        let mut metered = ln_conditioning(&self.emitters, lexicon, ids, lines);
         for (metered, scores) in metered.iter_mut().zip(scores) {
             metered
                 .iter_mut()
@@ -279,6 +274,10 @@ impl Model for Hmm {
             scores
         };
         songs.par_iter().map(score_song).collect()
+    }
+
+    fn gaps_at_once(&self, usual: usize) -> usize {
+        self.emitters.shared.gaps_at_once(usual)
     }
 
     fn score_gaps(&self, lexicon: &Lexicon, gaps: &[Gap]) -> Vec<Vec<GapScore>> {

@@ -24,18 +24,33 @@ pub enum Smoothing {
     None,
 }
 
+/// How many n-grams have each count. The last number is of all greater counts.
+#[derive(Default)]
+pub struct Spectrum([u32; MOST_DISCOUNTED + 3]);
+
+impl Spectrum {
+    #[inline]
+    pub fn add(&mut self, count: u32) {
+        self.0[(count as usize).min(MOST_DISCOUNTED + 2)] += 1;
+    }
+}
+
+impl FromIterator<u32> for Spectrum {
+    fn from_iter<I: IntoIterator<Item = u32>>(counts: I) -> Self {
+        let mut spectrum = Self::default();
+        counts.into_iter().for_each(|count| spectrum.add(count));
+        spectrum
+    }
+}
+
 /// What is taken from a count of 0, 1, 2 and so on. The last holds for all greater counts.
 pub struct Discounts([f64; MOST_DISCOUNTED + 2]);
 
 impl Discounts {
     /// One order's discounts, and whether its counts were too odd to estimate them from.
-    pub fn estimate(smoothing: Smoothing, counts: &[u32]) -> (Self, bool) {
+    pub fn estimate(smoothing: Smoothing, spectrum: &Spectrum) -> (Self, bool) {
         // `times[r]` n-grams occur r times.
-        let mut times = [0u32; MOST_DISCOUNTED + 3];
-        for &count in counts {
-            times[(count as usize).min(MOST_DISCOUNTED + 2)] += 1;
-        }
-        let times = times.map(f64::from);
+        let times = spectrum.0.map(f64::from);
         let (estimated, fixed) = match smoothing {
             Smoothing::KneserNey => (kneser_ney(&times), Self::by_three(FIXED_KNESER_NEY)),
             Smoothing::GoodTuring => (
@@ -50,6 +65,7 @@ impl Discounts {
         (estimated.unwrap_or(fixed), failed)
     }
 
+    #[inline]
     pub fn kept(&self, count: u32) -> f64 {
         f64::from(count) - self.0[(count as usize).min(MOST_DISCOUNTED + 1)]
     }

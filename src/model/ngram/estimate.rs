@@ -1,250 +1,216 @@
-//! Turns counts into probabilities and backoff weights, in place, from the lowest order up.
+//! Turns counts into probabilities and backoff weights, from the lowest order up.
+//!
+//! An order is read through once, a section at a time. Only the order below is read at random,
+//! so only that takes up memory.
+
+use std::ops::Range;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::count::Counts;
 use super::discount::{Discounts, Smoothing};
-use super::links::{self, BATCH, Column, Links, Node, Slot, children};
+use super::links::{BATCH, Column, Index, Node, SECTION, Section, children};
 use super::memory::Budget;
 use super::trie::{Branches, Level};
+use crate::model::WordId;
+use crate::model::archive::Array;
+use crate::model::scratch::{Scratch, return_freed_memory};
 use crate::model::vocabulary::LINE_START;
 
 /// Katz's weight divides by the lower order's unseen mass. Below this, that is mostly rounding.
 const LEAST_UNSEEN: f64 = 1e-3;
-const PARENTS_A_TASK: usize = 512;
+/// Sections that are estimated side by side.
+const SECTIONS_AT_ONCE: usize = 32;
 
-/// One order while it is estimated.
+/// An order whose probabilities are known.
 struct Order {
-    starts: Vec<Node>,
-    words: Vec<u32>,
-    /// Counts at first, then the bits of probabilities.
-    values: Vec<u32>,
-    /// Each n-gram less its first word, in the order below. Empty for unigrams.
-    suffixes: Vec<Node>,
-    /// Empty when none is.
-    pruned: Vec<bool>,
-    backoffs: Vec<f32>,
-    /// Empty until it is needed.
-    slots: Vec<Slot>,
+    starts: Array<Node>,
+    words: Array<WordId>,
+    probs: Array<f32>,
+    /// Each n-gram less its first word, in the order below. Empty for unigrams and at the top.
+    suffixes: Array<Node>,
+    index: Index,
 }
 
 /// The model's levels, and the orders whose discounts could not be estimated.
-/// An n-gram seen no more than its order's `thresholds` entry is left out.
 pub fn estimate(
     counts: Vec<Counts>,
     smoothing: Smoothing,
-    thresholds: &[u32],
-    budget: &Budget,
+    scratch: &Scratch,
+    budget: Budget,
 ) -> Result<(Vec<Level>, Vec<usize>)> {
-    // An n-gram's word, value, mark and slots, with its suffix or its finished node. Below the
-    // top it is also a parent, and its node is twice the size.
-    let sizes = counts.iter().rev().map(|level| level.words.len());
-    let bytes = sizes
-        .enumerate()
-        .map(|(below_top, size)| size * if below_top == 0 { 20 } else { 29 });
-    budget.check(bytes.sum())?;
-
-    let mut orders: Vec<Order> = counts.into_iter().zip(thresholds).map(Order::new).collect();
-    if let [_, middle @ .., _] = &mut orders[..] {
-        middle.par_iter_mut().for_each(Order::index);
+    let (top, words) = (counts.len(), counts[0].words.len());
+    budget.check(
+        counts[..top - 1]
+            .iter()
+            .map(lookup_bytes)
+            .max()
+            .unwrap_or(0),
+    )?;
+    let (mut levels, mut fallbacks, mut lower) = (Vec::new(), Vec::new(), None::<Order>);
+    let level = |order: Order, branches: Option<Branches>| {
+        Level::pack(
+            words,
+            &order.words,
+            &order.probs,
+            branches,
+            order.index,
+            scratch,
+        )
+    };
+    for (number, counts) in (1..).zip(counts) {
+        let (discounts, failed) = Discounts::estimate(smoothing, &counts.spectrum);
+        fallbacks.extend(failed.then_some(number));
+        let step = Step {
+            counts,
+            smoothing,
+            discounts,
+            is_top: number == top,
+        };
+        let Some(parents) = lower.take() else {
+            lower = Some(step.unigrams());
+            continue;
+        };
+        let (order, backoffs) = step.run(&parents, scratch)?;
+        let branches = Branches {
+            starts: &order.starts,
+            backoffs: &backoffs,
+        };
+        levels.push(level(parents, Some(branches))?);
+        lower = Some(order);
+        return_freed_memory();
     }
-    for n in 1..orders.len() {
-        orders[n].suffixes = suffixes(&orders[n], &orders[n - 1]);
-    }
-    if smoothing == Smoothing::KneserNey {
-        count_continuations(&mut orders);
-    }
-    let mut fallbacks = Vec::new();
-    for n in 0..orders.len() {
-        let (lower, order) = orders.split_at_mut(n);
-        let (discounts, failed) = Discounts::estimate(smoothing, &order[0].values);
-        fallbacks.extend(failed.then_some(n + 1));
-        order[0].smooth(lower.last(), smoothing, &discounts);
-        order[0].suffixes = Vec::new();
-    }
-    orders[0].values[LINE_START as usize] = 0f32.to_bits();
-    for n in (1..orders.len()).rev() {
-        let (lower, order) = orders.split_at_mut(n);
-        order[0].drop_pruned(&lower[n - 1].pruned);
-    }
-    // A unigram's node is its word, so the first level needs no index.
-    orders[1..].par_iter_mut().for_each(Order::index);
-    let (mut levels, mut branches) = (Vec::new(), None);
-    for order in orders.into_iter().rev() {
-        let probs = bytemuck::cast_slice(&order.values);
-        levels.insert(0, Level::new(&order.words, probs, branches, order.slots));
-        branches = Some(Branches {
-            starts: order.starts,
-            backoffs: order.backoffs,
-        });
-    }
+    levels.extend(lower.map(|order| level(order, None)).transpose()?);
     Ok((levels, fallbacks))
 }
 
-fn suffixes(order: &Order, lower: &Order) -> Vec<Node> {
-    if lower.suffixes.is_empty() {
-        return order.words.clone();
-    }
-    let links = Links {
-        starts: Column::new(&lower.starts, 1),
-        words: Column::new(&lower.words, 1),
-        slots: &lower.slots,
-    };
-    let mut found = vec![0; order.words.len()];
-    let batches = found
-        .par_chunks_mut(BATCH)
-        .zip(order.words.par_chunks(BATCH));
-    batches.enumerate().for_each(|(batch, (found, words))| {
-        let first = (batch * BATCH) as Node;
-        let mut parent = order.starts.partition_point(|&start| start <= first) - 1;
-        let mut parents = [0; BATCH];
-        for (node, shortened) in (first..).zip(&mut parents[..words.len()]) {
-            while order.starts[parent + 1] <= node {
-                parent += 1;
-            }
-            *shortened = lower.suffixes[parent];
-            links.starts.prefetch(*shortened);
-        }
-        links.find_batch(&parents[..words.len()], words, found);
-    });
-    found
+/// What an order takes while it is looked up: starts, words, probabilities and the index.
+fn lookup_bytes(counts: &Counts) -> usize {
+    let mut slots = 0;
+    counts
+        .starts
+        .read_through(|starts| slots += Section::homes(starts));
+    4 * counts.starts.len() + 8 * counts.words.len() + 2 * slots
 }
 
-/// Below the top order, Kneser-Ney counts the distinct words before an n-gram. One that opens
-/// a line has none, and keeps its own count.
-fn count_continuations(orders: &mut [Order]) {
-    let mut opening = LINE_START as usize..LINE_START as usize + 1;
-    let mut jobs = Vec::new();
-    let mut orders = orders.iter_mut();
-    let mut lower = orders.next().map(|order| &mut order.values);
-    for order in orders {
-        let counts = lower.replace(&mut order.values);
-        jobs.extend(counts.map(|counts| (counts, opening.clone(), &order.suffixes)));
-        opening = order.starts[opening.start] as usize..order.starts[opening.end] as usize;
-    }
-    jobs.into_par_iter()
-        .for_each(|(counts, opening, suffixes)| {
-            counts[..opening.start].fill(0);
-            counts[opening.end..].fill(0);
-            for &suffix in suffixes {
-                counts[suffix as usize] += 1;
-            }
-        });
+/// The estimation of one order.
+struct Step {
+    counts: Counts,
+    smoothing: Smoothing,
+    discounts: Discounts,
+    is_top: bool,
 }
 
-impl Order {
-    fn new((level, &threshold): (Counts, &u32)) -> Self {
-        let pruned = match threshold {
-            0 => Vec::new(),
-            _ => level
-                .counts
-                .iter()
-                .map(|&count| count <= threshold)
-                .collect(),
-        };
-        Self {
-            starts: level.starts,
-            words: level.words,
-            values: level.counts,
-            suffixes: Vec::new(),
-            pruned,
-            backoffs: Vec::new(),
-            slots: Vec::new(),
+/// What a section adds to its order.
+struct Estimated {
+    probs: Vec<f32>,
+    suffixes: Vec<Node>,
+    /// Of its parents.
+    backoffs: Vec<f32>,
+    index: Section,
+}
+
+impl Step {
+    /// Below unigrams lies the uniform distribution, in which `LINE_START` has no share.
+    fn unigrams(self) -> Order {
+        let words = self.counts.words.len();
+        let mut probs = vec![1.0 / (words - 1) as f32; words];
+        self.smooth(&self.counts.counts, 0, &mut probs);
+        probs[LINE_START as usize] = 0.0;
+        Order {
+            starts: self.counts.starts,
+            words: self.counts.words,
+            probs: probs.into(),
+            suffixes: Vec::new().into(),
+            // A unigram's node is its word.
+            index: Index::default(),
         }
     }
 
-    fn index(&mut self) {
-        if self.slots.is_empty() {
-            self.slots = links::index(&self.starts, &self.words);
-        }
-    }
-
-    /// Replaces counts by probabilities. Below unigrams lies the uniform distribution.
-    fn smooth(&mut self, lower: Option<&Self>, smoothing: Smoothing, discounts: &Discounts) {
-        // `LINE_START` is never predicted. A higher order may be empty, and does not use this.
-        let uniform = 1.0 / self.words.len().saturating_sub(1) as f32;
-        self.backoffs = vec![1.0; self.starts.len() - 1];
-        let mut rest = &mut self.values[..];
-        let mut tasks = Vec::new();
-        for (task, backoffs) in self.backoffs.chunks_mut(PARENTS_A_TASK).enumerate() {
-            let starts = &self.starts[task * PARENTS_A_TASK..][..=backoffs.len()];
-            let values;
-            (values, rest) = rest.split_at_mut((starts[backoffs.len()] - starts[0]) as usize);
-            tasks.push((starts, backoffs, values));
-        }
-        let tasks = tasks.into_par_iter();
-        tasks.for_each_init(Vec::new, |below, (starts, backoffs, values)| {
-            let first = starts[0] as usize;
-            below.clear();
-            match lower {
-                None => below.resize(values.len(), uniform),
-                Some(lower) => below.extend(
-                    self.suffixes[first..][..values.len()]
-                        .iter()
-                        .map(|&suffix| f32::from_bits(lower.values[suffix as usize])),
-                ),
-            }
-            for (parent, backoff) in (0..).zip(backoffs) {
-                let nodes = children(starts, parent);
-                if !nodes.is_empty() {
-                    let own = nodes.start - first..nodes.end - first;
-                    let successors = Successors {
-                        values: &mut values[own.clone()],
-                        below: &below[own],
-                        pruned: self.pruned.get(nodes).unwrap_or_default(),
-                    };
-                    *backoff = successors.smooth(smoothing, discounts);
+    /// The order, and its parents' backoff weights.
+    fn run(self, lower: &Order, scratch: &Scratch) -> Result<(Order, Array<f32>)> {
+        let Counts { starts, words, .. } = &self.counts;
+        let (size, parents) = (words.len(), &starts[..starts.len() - 1]);
+        let (mut probs, mut backoffs) = (scratch.spool(size), scratch.spool(parents.len()));
+        let mut suffixes = scratch.spool(if self.is_top { 0 } else { size });
+        let (mut slots, mut sections) = (scratch.spool(3 * size), Vec::new());
+        let first_parent =
+            |section: usize| parents.partition_point(|&start| (start as usize) < section * SECTION);
+        let count = size / SECTION + 1;
+        for first in (0..count).step_by(SECTIONS_AT_ONCE) {
+            let estimated: Vec<Estimated> = (first..count.min(first + SECTIONS_AT_ONCE))
+                .into_par_iter()
+                .map(|section| {
+                    self.section(first_parent(section)..first_parent(section + 1), lower)
+                })
+                .collect();
+            for section in estimated {
+                probs.extend(&section.probs);
+                backoffs.extend(&section.backoffs);
+                if !self.is_top {
+                    suffixes.extend(&section.suffixes);
                 }
+                sections.push([slots.size() as u64, section.index.homes as u64]);
+                slots.extend(&section.index.slots);
             }
-        });
+            let Counts { counts, pruned, .. } = &self.counts;
+            for read in [starts, words, counts, pruned, &lower.suffixes] {
+                read.release();
+            }
+        }
+        lower.starts.release();
+        lower.index.slots.release();
+        let order = Order {
+            starts: self.counts.starts,
+            words: self.counts.words,
+            probs: probs.finish()?,
+            suffixes: suffixes.finish()?,
+            index: Index {
+                sections: sections.into(),
+                slots: slots.finish()?,
+            },
+        };
+        Ok((order, backoffs.finish()?))
     }
 
-    /// Removes this order's pruned n-grams, and the places of its pruned parents.
-    fn drop_pruned(&mut self, parents: &[bool]) {
-        if self.pruned.is_empty() {
-            return;
+    fn section(&self, parents: Range<usize>, lower: &Order) -> Estimated {
+        let starts = &self.counts.starts[parents.start..=parents.end];
+        let first = starts[0] as usize;
+        let words = &self.counts.words[first..starts[parents.len()] as usize];
+        let suffixes = match lower.suffixes.get(parents.clone()) {
+            Some(shortened) if !lower.suffixes.is_empty() => {
+                lower.find_children(shortened, starts, words)
+            }
+            _ => words.to_vec(),
+        };
+        let (below, counts, pruned) = (&*lower.probs, &*self.counts.counts, &*self.counts.pruned);
+        let mut probs: Vec<f32> = suffixes.iter().map(|&node| below[node as usize]).collect();
+        let backoff = |(at, parent): (Node, usize)| match children(starts, at) {
+            nodes if nodes.is_empty() => 1.0,
+            nodes => {
+                let probs = &mut probs[nodes.start - first..nodes.end - first];
+                self.smooth(&counts[nodes], *pruned.get(parent).unwrap_or(&0), probs)
+            }
+        };
+        Estimated {
+            backoffs: (0..).zip(parents.clone()).map(backoff).collect(),
+            index: Section::new(parents.start as Node, starts, &self.counts.words),
+            probs,
+            suffixes,
         }
-        let mut kept = 0;
-        for parent in 0..self.backoffs.len() {
-            let nodes = children(&self.starts, parent as Node);
-            self.starts[parent] = kept;
-            kept += self.pruned[nodes].iter().filter(|&&pruned| !pruned).count() as Node;
-        }
-        self.starts[self.backoffs.len()] = kept;
-        remove_marked(&mut self.starts, parents);
-        remove_marked(&mut self.backoffs, parents);
-        remove_marked(&mut self.words, &self.pruned);
-        remove_marked(&mut self.values, &self.pruned);
-        self.slots = Vec::new();
     }
-}
 
-fn remove_marked<T>(values: &mut Vec<T>, marks: &[bool]) {
-    let mut marks = marks.iter();
-    values.retain(|_| marks.next() != Some(&true));
-}
-
-/// The words seen after one history.
-struct Successors<'a> {
-    values: &'a mut [u32],
-    /// Their probabilities after the shorter history.
-    below: &'a [f32],
-    pruned: &'a [bool],
-}
-
-impl Successors<'_> {
-    /// Replaces their counts by probabilities, and returns the history's backoff weight.
-    fn smooth(self, smoothing: Smoothing, discounts: &Discounts) -> f32 {
-        let (mut total, mut kept, mut unseen) = (0.0, 0.0, 1.0);
-        for (at, (&count, &below)) in self.values.iter().zip(self.below).enumerate() {
+    /// Takes the words seen after one history: their counts, and their probabilities after the
+    /// shorter history. Replaces those by their own, and returns the history's backoff weight.
+    fn smooth(&self, counts: &[u32], pruned: u32, probs: &mut [f32]) -> f32 {
+        let (mut total, mut kept, mut unseen) = (f64::from(pruned), 0.0, 1.0);
+        for (&count, &below) in counts.iter().zip(&*probs) {
             total += f64::from(count);
-            if self.pruned.get(at) != Some(&true) {
-                kept += discounts.kept(count);
-                unseen -= f64::from(below);
-            }
+            kept += self.discounts.kept(count);
+            unseen -= f64::from(below);
         }
-        let katz = smoothing == Smoothing::GoodTuring;
+        let katz = self.smoothing == Smoothing::GoodTuring;
         if katz && total - kept < 1e-6 {
             // No count was discounted. As in SRILM, one more event makes room for the unseen.
             total += 1.0;
@@ -254,10 +220,27 @@ impl Successors<'_> {
             true => (0.0, left / unseen),
             false => (left, left),
         };
-        for (value, &below) in self.values.iter_mut().zip(self.below) {
-            let prob = discounts.kept(*value) / total + added * f64::from(below);
-            *value = (prob as f32).to_bits();
+        for (prob, &count) in probs.iter_mut().zip(counts) {
+            *prob = (self.discounts.kept(count) / total + added * f64::from(*prob)) as f32;
         }
         backoff as f32
+    }
+}
+
+impl Order {
+    /// The nodes of `words`, whose runs between `starts` are children of these `parents` in turn.
+    fn find_children(&self, parents: &[Node], starts: &[Node], words: &[WordId]) -> Vec<Node> {
+        let links = (self.index).links(Column::of(&self.starts), Column::of(&self.words));
+        let mut of_words = Vec::with_capacity(words.len());
+        for (&parent, end) in parents.iter().zip(&starts[1..]) {
+            of_words.resize((end - starts[0]) as usize, parent);
+        }
+        let mut found = vec![0; words.len()];
+        let batches = of_words.chunks(BATCH).zip(words.chunks(BATCH));
+        for ((parents, words), found) in batches.zip(found.chunks_mut(BATCH)) {
+            parents.iter().for_each(|&at| links.starts.prefetch(at));
+            links.find_batch(parents, words, found);
+        }
+        found
     }
 }

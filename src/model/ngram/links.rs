@@ -4,44 +4,54 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::model::WordId;
+use crate::model::archive::Array;
 
 /// An n-gram's place in its level. A unigram's is its word's id.
 pub type Node = u32;
 pub const ABSENT: Node = Node::MAX;
 
-/// A node modulo [`EMPTY`], or that.
+/// A node counted from the start of its section, or [`EMPTY`].
 pub type Slot = u16;
 const EMPTY: Slot = Slot::MAX;
 
 /// The numbers of children that a parent finds by hashing. Fewer lie in a cache line or two;
-/// of more, two could have one slot value.
-const HASHED: Range<usize> = 9..EMPTY as usize;
+/// more would not fit in a slot.
+const HASHED: Range<usize> = 9..EMPTY as usize - SECTION;
 /// Look-ups made together: few enough for what they fetch to stay in the cache.
 pub const BATCH: usize = 512;
 /// Look-ups between a fetch and its use: enough to hide the memory's latency.
 const AHEAD: usize = 24;
 
-/// Every so many values of a slice.
+/// A section of the index is for the parents whose first child is among so many nodes.
+pub const SECTION: usize = 1 << 13;
+
+/// One field of some records: the low bits of the four bytes that each starts with.
 #[derive(Clone, Copy)]
 pub struct Column<'a> {
-    values: &'a [u32],
-    stride: usize,
+    pub bytes: &'a [u8],
+    pub stride: usize,
+    pub mask: u32,
 }
 
 impl<'a> Column<'a> {
-    #[inline]
-    pub fn new(values: &'a [u32], stride: usize) -> Self {
-        Self { values, stride }
+    pub fn of(values: &'a [u32]) -> Self {
+        Self {
+            bytes: bytemuck::cast_slice(values),
+            stride: size_of::<u32>(),
+            mask: u32::MAX,
+        }
     }
 
-    #[inline]
-    fn at(self, node: Node) -> u32 {
-        self.values[node as usize * self.stride]
+    #[inline(always)]
+    pub fn at(self, node: Node) -> u32 {
+        // A product of two 32-bit numbers, so that one check of bounds is enough.
+        let at = node as usize * (self.stride as u8 as usize);
+        u32::from_le_bytes(bytemuck::pod_read_unaligned(&self.bytes[at..at + 4])) & self.mask
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(self, node: Node) {
-        prefetch(self.values, (node as usize).wrapping_mul(self.stride));
+        prefetch(self.bytes, (node as usize).wrapping_mul(self.stride));
     }
 }
 
@@ -63,51 +73,70 @@ pub fn children(starts: &[Node], parent: Node) -> Range<usize> {
     starts[parent as usize] as usize..starts[parent as usize + 1] as usize
 }
 
-/// A half-full, linearly probed table of the children of parents that have many.
+/// Half-full, linearly probed tables of the children of parents that have many.
 ///
 /// A slot only points among the parent's children. The word found there proves the match, so no
 /// key is stored and no collision can give a wrong answer.
-pub fn index(starts: &[Node], words: &[WordId]) -> Vec<Slot> {
-    let hashed = || {
-        (0..starts.len() as Node - 1)
-            .map(|parent| (parent, children(starts, parent)))
-            .filter(|(_, nodes)| HASHED.contains(&nodes.len()))
-    };
-    let size = 2 * hashed().map(|(_, nodes)| nodes.len()).sum::<usize>();
-    let mut slots = vec![EMPTY; size];
-    let mut waiting = Vec::with_capacity(BATCH);
-    let place = |slots: &mut [Slot], waiting: &mut Vec<(usize, usize)>| {
-        for (mut slot, node) in waiting.drain(..) {
-            while slots[slot] != EMPTY {
-                slot = following(slot, size);
-            }
-            slots[slot] = (node % usize::from(EMPTY)) as Slot;
-        }
-    };
-    for (parent, nodes) in hashed() {
-        for node in nodes {
-            let slot = home(parent, words[node], size);
-            prefetch(&slots, slot);
-            waiting.push((slot, node));
-            if waiting.len() == BATCH {
-                place(&mut slots, &mut waiting);
-            }
+#[derive(Clone, Default)]
+pub struct Index {
+    /// For each section, its first slot and the number that a probe may start from.
+    pub sections: Array<[u64; 2]>,
+    pub slots: Array<Slot>,
+}
+
+impl Index {
+    #[inline]
+    pub fn links<'a>(&'a self, starts: Column<'a>, words: Column<'a>) -> Links<'a> {
+        Links {
+            starts,
+            words,
+            sections: &self.sections,
+            slots: &self.slots,
         }
     }
-    place(&mut slots, &mut waiting);
-    slots
+}
+
+/// One table of an [`Index`]: small enough to be made in the cache, and apart from the others.
+pub struct Section {
+    pub homes: usize,
+    /// Probes run on beyond the homes, up to a last slot that is empty.
+    pub slots: Vec<Slot>,
+}
+
+impl Section {
+    /// The homes that the parents between these starts need.
+    pub fn homes(starts: &[Node]) -> usize {
+        let sizes = starts.windows(2).map(|pair| (pair[1] - pair[0]) as usize);
+        2 * sizes.filter(|size| HASHED.contains(size)).sum::<usize>()
+    }
+
+    /// `starts` are those of the parents from `first`; `words` are the whole order's.
+    pub fn new(first: Node, starts: &[Node], words: &[WordId]) -> Self {
+        let homes = Self::homes(starts);
+        let (mut slots, mut end) = (vec![EMPTY; homes + homes / 2 + 1], homes);
+        for (parent, bounds) in (first..).zip(starts.windows(2)) {
+            let nodes = bounds[0] as usize..bounds[1] as usize;
+            if HASHED.contains(&nodes.len()) {
+                for node in nodes {
+                    let mut slot = home(parent, words[node], homes);
+                    while slots[slot] != EMPTY {
+                        slot += 1;
+                    }
+                    slots[slot] = (node - starts[0] as usize / SECTION * SECTION) as Slot;
+                    end = end.max(slot + 1);
+                }
+            }
+        }
+        slots.truncate(end + 1);
+        Self { homes, slots }
+    }
 }
 
 #[inline]
-fn home(parent: Node, word: WordId, slots: usize) -> usize {
+fn home(parent: Node, word: WordId, homes: usize) -> usize {
     let key = (u64::from(parent) << 32 | u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let hash = (key ^ key >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-    ((u128::from(hash) * slots as u128) >> 64) as usize
-}
-
-#[inline]
-fn following(slot: usize, slots: usize) -> usize {
-    if slot + 1 == slots { 0 } else { slot + 1 }
+    (((hash >> 32) * homes as u64) >> 32) as usize
 }
 
 /// The way from the n-grams of one order to those of the next.
@@ -115,9 +144,9 @@ fn following(slot: usize, slots: usize) -> usize {
 pub struct Links<'a> {
     /// By parent: where its children start. One more entry closes the last.
     pub starts: Column<'a>,
-    pub words: Column<'a>,
-    /// From [`index`].
-    pub slots: &'a [Slot],
+    words: Column<'a>,
+    sections: &'a [[u64; 2]],
+    slots: &'a [Slot],
 }
 
 impl Links<'_> {
@@ -128,67 +157,79 @@ impl Links<'_> {
         if !HASHED.contains(&nodes.len()) {
             return self.search(nodes, word);
         }
-        let mut slot = home(parent, word, self.slots.len());
+        let mut slot = self.home(parent, nodes.start, word);
         loop {
             let node = self.probe(&mut slot, &nodes);
             if node == ABSENT || self.words.at(node) == word {
                 return node;
             }
-            slot = following(slot, self.slots.len());
+            slot += 1;
         }
     }
 
     /// [`Self::find`] for up to [`BATCH`] pairs. Each stage fetches what the next one reads
     /// [`AHEAD`] pairs later.
     pub fn find_batch(&self, parents: &[Node], words: &[WordId], found: &mut [Node]) {
-        let (mut searched, mut hashed) = ([0u16; BATCH], [0u16; BATCH]);
+        let (words, found) = (&words[..parents.len()], &mut found[..parents.len()]);
+        let (mut searched, mut hashed) = ([Pair::default(); BATCH], [Pair::default(); BATCH]);
         let (mut searches, mut hashes) = (0, 0);
-        for (at, &parent) in parents.iter().enumerate() {
-            let nodes = self.children(parent);
-            let hashing = HASHED.contains(&nodes.len());
-            (searched[searches], hashed[hashes]) = (at as u16, at as u16);
+        for (at, (&parent, &word)) in (0..).zip(parents.iter().zip(words)) {
+            let Range { start, end } = self.children(parent);
+            let hashing = HASHED.contains(&(end.wrapping_sub(start) as usize));
+            let pair = Pair {
+                at,
+                word,
+                start,
+                end,
+            };
+            (searched[searches % BATCH], hashed[hashes % BATCH]) = (pair, pair);
             searches += usize::from(!hashing);
             hashes += usize::from(hashing);
-            self.words
-                .prefetch(select_unpredictable(hashing, 0, nodes.start));
         }
-        let pair = |step: usize, behind: usize| {
-            Some(usize::from(
-                *hashed[..hashes].get(step.wrapping_sub(behind))?,
-            ))
-        };
+        let (searched, hashed) = (&searched[..searches], &hashed[..hashes]);
         let mut homes = [0; BATCH];
-        for step in 0..hashes + 2 * AHEAD {
-            if let Some(at) = pair(step, 0) {
-                homes[at] = home(parents[at], words[at], self.slots.len());
-                prefetch(self.slots, homes[at]);
+        for step in 0..hashes + AHEAD {
+            if let Some(pair) = hashed.get(step) {
+                homes[step % BATCH] = self.home(parents[pair.at as usize], pair.start, pair.word);
+                prefetch(self.slots, homes[step % BATCH]);
             }
-            if let Some(at) = pair(step, AHEAD) {
-                found[at] = self.probe(&mut homes[at], &self.children(parents[at]));
-                let node = select_unpredictable(found[at] == ABSENT, 0, found[at]);
+            let earlier = step.wrapping_sub(AHEAD);
+            if let Some(pair) = hashed.get(earlier) {
+                let node = self.probe(&mut homes[earlier % BATCH], &(pair.start..pair.end));
+                found[pair.at as usize] = node;
+                let node = select_unpredictable(node == ABSENT, 0, node);
                 self.words.prefetch(node);
                 // The next node, which closes this one's children, may lie in the next cache line.
                 self.words.prefetch(node + 2);
             }
-            if let Some(at) = pair(step, 2 * AHEAD) {
-                let stored = found[at] != ABSENT;
-                if stored & (self.words.at(select_unpredictable(stored, found[at], 0)) != words[at])
-                {
-                    found[at] = self.find(parents[at], words[at]);
-                }
+        }
+        for pair in searched {
+            self.words.prefetch(pair.start);
+            self.words.prefetch(pair.end);
+        }
+        for pair in hashed {
+            let (at, stored) = (pair.at as usize, found[pair.at as usize] != ABSENT);
+            if stored & (self.words.at(select_unpredictable(stored, found[at], 0)) != pair.word) {
+                found[at] = self.find(parents[at], pair.word);
             }
         }
-        for at in searched[..searches].iter().map(|&at| usize::from(at)) {
-            found[at] = self.search(self.children(parents[at]), words[at]);
+        for pair in searched {
+            found[pair.at as usize] = self.search(pair.start..pair.end, pair.word);
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn home(&self, parent: Node, first_child: Node, word: WordId) -> usize {
+        let [first, homes] = self.sections[first_child as usize / SECTION];
+        first as usize + home(parent, word, homes as usize)
+    }
+
+    #[inline(always)]
     fn children(&self, parent: Node) -> Range<Node> {
         self.starts.at(parent)..self.starts.at(parent + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn search(&self, nodes: Range<Node>, word: WordId) -> Node {
         let (mut node, mut size) = (nodes.start, nodes.end - nodes.start);
         while size > 1 {
@@ -196,26 +237,31 @@ impl Links<'_> {
             node = select_unpredictable(self.words.at(middle) <= word, middle, node);
             size -= size / 2;
         }
-        select_unpredictable(size == 1 && self.words.at(node) == word, node, ABSENT)
+        select_unpredictable((size == 1) & (self.words.at(node) == word), node, ABSENT)
     }
 
     /// Moves on to the first slot that may hold one of these nodes, and returns that node; or to
     /// an empty slot.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, slot: &mut usize, nodes: &Range<Node>) -> Node {
-        let modulus = Node::from(EMPTY);
-        let shift = modulus - nodes.start % modulus;
+        let first = nodes.start % SECTION as Node;
         loop {
             let value = self.slots[*slot];
-            let offset = (Node::from(value) + shift) % modulus;
+            let offset = Node::from(value).wrapping_sub(first);
             if select_unpredictable(value == EMPTY, 0, offset) < nodes.end - nodes.start {
-                return select_unpredictable(
-                    value == EMPTY,
-                    ABSENT,
-                    nodes.start.wrapping_add(offset),
-                );
+                let node = nodes.start.wrapping_add(offset);
+                return select_unpredictable(value == EMPTY, ABSENT, node);
             }
-            *slot = following(*slot, self.slots.len());
+            *slot += 1;
         }
     }
+}
+
+/// A look-up of a batch: its place there, its word, and the children that it looks among.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    at: u32,
+    word: WordId,
+    start: Node,
+    end: Node,
 }

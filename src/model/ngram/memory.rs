@@ -6,17 +6,23 @@ use std::str::FromStr;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Song, Training};
+use super::Settings;
+use super::count::Packing;
+use crate::model::vocabulary::Limit;
 
 const MEGABYTE: usize = 1 << 20;
-/// What a training process holds before it counts, from measured peaks: the program with
-/// SQLite's cache; the songs, with the copy that the saved model keeps for its copy guard; the
-/// lexicon and vocabulary.
-const PROGRAM_BYTES: usize = 64 * MEGABYTE;
-const SONG_BYTES: usize = 256;
-const TOKEN_BYTES: usize = 9;
-const LINE_BYTES: usize = 20;
-const WORD_BYTES: usize = 640;
+/// What a training process holds throughout, from measured peaks: the program with its buffers;
+/// each song's id; each word of the lexicon, and each of the vocabulary.
+const PROGRAM_BYTES: usize = 48 * MEGABYTE;
+const SONG_BYTES: usize = 32;
+const LEXICON_BYTES: usize = 240;
+const VOCABULARY_BYTES: usize = 140;
+/// The sample of songs from which writing learns which words are neighbours.
+const SAMPLE_BYTES: usize = 24 * MEGABYTE;
+/// Keys that are sorted at a time, if there is room, and the corpus is not vast.
+const AMPLE_BYTES: usize = 64 * MEGABYTE;
+/// Each wave of keys costs a pass over the songs.
+const MOST_WAVES: usize = 32;
 
 /// A size such as `800M` or `4G`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,49 +71,89 @@ impl From<Memory> for String {
     }
 }
 
-/// What a limit leaves for counting and estimating, once the songs are in memory.
+/// How much there is to train on.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub songs: usize,
+    pub lines: usize,
+    pub tokens: usize,
+    /// Of the lexicon.
+    pub words: usize,
+}
+
+/// What a limit leaves for each step of training. The steps then run one after another.
+#[derive(Clone, Copy, Default)]
 pub struct Budget {
-    limit: usize,
+    limit: Option<usize>,
     taken: usize,
 }
 
 impl Budget {
-    pub fn new(limit: Option<Memory>, training: &Training) -> Self {
-        let song_bytes = |song: &Song| {
-            SONG_BYTES + TOKEN_BYTES * song.tokens().len() + LINE_BYTES * song.lines().len()
+    /// Refuses a limit that is too small for any step whose needs are known before counting.
+    pub fn new(settings: &Settings, extent: Extent, vocab: Limit) -> Result<Self> {
+        let kept = match vocab {
+            Limit::Commonest(words) => words.min(extent.words),
+            Limit::All => extent.words,
         };
-        let songs = training.train.iter().chain(training.dev).map(song_bytes);
-        Self {
-            limit: limit.map_or(usize::MAX, |limit| limit.megabytes as usize * MEGABYTE),
+        let budget = Self {
+            limit: (settings.memory).map(|limit| limit.megabytes as usize * MEGABYTE),
             taken: PROGRAM_BYTES
-                + songs.sum::<usize>()
-                + WORD_BYTES * training.lexicon.words().len(),
+                + SONG_BYTES * extent.songs
+                + LEXICON_BYTES * extent.words
+                + VOCABULARY_BYTES * kept,
+        };
+        // The keys of the lines' starts are sorted together, and so are the copy guard's anchors.
+        let key_bytes = Packing::new(settings, kept + 1)
+            .key_bits()
+            .next_power_of_two()
+            / 8;
+        let anchor_bytes = 4 * (extent.lines + extent.tokens / 5) + extent.tokens / 8;
+        budget.check(SAMPLE_BYTES.max(anchor_bytes).max(key_bytes * extent.lines))?;
+        Ok(budget)
+    }
+
+    /// So many bytes for each step, beside whatever the caller holds.
+    pub fn of(bytes: usize) -> Self {
+        let limit = Some(bytes);
+        Self { limit, taken: 0 }
+    }
+
+    /// Does two pieces of work: side by side, unless there is a limit.
+    pub fn join<A: Send, B: Send>(
+        self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        match self.limit {
+            None => rayon::join(first, second),
+            Some(_) => (first(), second()),
         }
     }
 
-    /// How many keys to sort at a time. Fewer mean more passes over the songs.
-    pub fn keys_at_once(&self, total: usize, key_bytes: usize) -> usize {
-        let affordable = self.limit.saturating_sub(self.taken) / 4 / key_bytes;
-        let ample = (total / 8).max(1 << 23);
-        ample.min(affordable).max(total.div_ceil(64))
+    /// How many keys to sort at a time: at least those of the commonest word.
+    pub(super) fn keys_at_once(
+        self,
+        total: usize,
+        commonest: usize,
+        bytes: usize,
+    ) -> Result<usize> {
+        let least = commonest.max(total.div_ceil(MOST_WAVES));
+        self.check(least * bytes)?;
+        let affordable = (self.limit).map_or(usize::MAX, |limit| (limit - self.taken) / bytes);
+        let ample = (total / 8).max(AMPLE_BYTES / bytes);
+        Ok(ample.min(affordable).max(least))
     }
 
-    /// The most four-byte values that one array can come to hold.
-    pub fn most_values(&self, wanted: usize) -> usize {
-        wanted.min(self.limit / 8)
-    }
-
-    /// Refuses a step that would hold this much beside the songs.
-    pub fn check(&self, bytes: usize) -> Result<()> {
-        // The allocator is slow to give freed memory back.
-        let bytes = bytes + bytes / 8;
+    /// Refuses a step that needs this much for itself.
+    pub(super) fn check(self, bytes: usize) -> Result<()> {
+        let (needed, limit) = (self.taken + bytes, self.limit.unwrap_or(usize::MAX));
         ensure!(
-            self.taken + bytes <= self.limit,
-            "this model needs at least {}M, of which the program and the songs take {}M, but \
-             --memory is {}M: raise it, or lower --order or --vocab",
-            (self.taken + bytes).div_ceil(MEGABYTE),
+            needed <= limit,
+            "this model needs at least {}M, of which the program and the songs' words take {}M, \
+             but --memory is {}M: raise it, or lower --order or --vocab",
+            needed.div_ceil(MEGABYTE),
             self.taken / MEGABYTE,
-            self.limit / MEGABYTE,
+            limit / MEGABYTE,
         );
         Ok(())
     }

@@ -11,14 +11,16 @@ mod score;
 mod splits;
 pub(super) mod trie;
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::archive::{Archive, Writer};
-use super::{Trained, Training, Vocabulary};
+use super::scratch::Scratch;
+use super::{Text, Trained, Training, Vocabulary};
 pub use discount::Smoothing;
-use memory::Budget;
-pub use memory::Memory;
+pub use memory::{Budget, Extent, Memory};
 pub(super) use score::distinct_candidates;
 pub use score::{line_events, song_events};
 pub use splits::Splits;
@@ -43,7 +45,7 @@ pub struct Settings {
     /// for the rest [default: 0, or 0,0,1 with good-turing]
     #[arg(long, value_name = "COUNTS", value_delimiter = ',')]
     pub prune: Vec<u32>,
-    /// The most memory to use, songs and model included, such as 800M or 6G [default: no limit]
+    /// The most memory to use, such as 200M or 2G; the rest goes to temporary files [default: no limit]
     #[arg(long, value_name = "SIZE")]
     #[serde(skip_serializing)]
     pub memory: Option<Memory>,
@@ -80,16 +82,14 @@ impl Settings {
         Ok(())
     }
 
-    /// For each order, the greatest count that is left out.
-    fn thresholds(&self) -> Vec<u32> {
+    /// The greatest count that is left out of an order.
+    fn threshold(&self, order: usize) -> u32 {
         let given = match (&self.prune[..], self.smoothing) {
             ([], Smoothing::GoodTuring) => &GOOD_TURING_PRUNING,
             ([], _) => &[0][..],
             (given, _) => given,
         };
-        (0..usize::from(self.order))
-            .map(|n| given[n.min(given.len() - 1)])
-            .collect()
+        given[order.min(given.len()) - 1]
     }
 }
 
@@ -103,20 +103,27 @@ pub struct Ngram {
 }
 
 impl Ngram {
+    /// Trains on songs that are in memory, with no limit on it.
     pub fn train(training: Training, settings: &Settings) -> Result<Trained<Self>> {
-        settings.check()?;
-        let budget = Budget::new(settings.memory, &training);
-        let text = count::Text {
-            songs: training.train,
+        let folder = training.checkpoint.and_then(Path::parent);
+        let text = Text {
+            lexicon: training.lexicon,
+            songs: &training.train,
+            vocabulary: training.vocabulary,
             ids: &training.vocabulary.encode(training.lexicon),
-            vocabulary_size: training.vocabulary.size(),
+            scratch: &Scratch::new(folder.unwrap_or(&std::env::temp_dir())),
         };
-        let (estimated, (splits, unmeasured)) = rayon::join(
+        Self::train_within(text, settings, Budget::default())
+    }
+
+    pub fn train_within(text: Text, settings: &Settings, budget: Budget) -> Result<Trained<Self>> {
+        settings.check()?;
+        let ((splits, unmeasured), estimated) = budget.join(
+            || Splits::count(text.lexicon, text.songs),
             || {
-                let counts = count::count(text, settings.order.into(), &budget)?;
-                estimate::estimate(counts, settings.smoothing, &settings.thresholds(), &budget)
+                let counts = count::count(text, settings, budget)?;
+                estimate::estimate(counts, settings.smoothing, text.scratch, budget)
             },
-            || Splits::count(training.lexicon, training.train),
         );
         let (levels, fallbacks) = estimated?;
 
@@ -135,7 +142,7 @@ impl Ngram {
             ));
         }
         let model = Self {
-            vocabulary: training.vocabulary.clone(),
+            vocabulary: text.vocabulary.clone(),
             levels,
             splits,
         };
@@ -167,6 +174,7 @@ impl Ngram {
             let size = levels.last().map_or(vocabulary.size(), children);
             levels.push(Level::load(
                 &file.part(&format!("{order}-grams")),
+                vocabulary.size(),
                 size,
                 order == top,
             )?);

@@ -7,10 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::Ngram;
 use super::links::{ABSENT, BATCH, Links, Node};
-use super::meter::{MeteredLine, ln_conditioning};
+use super::meter::ln_conditioning;
 use crate::model::vocabulary::{LINE_END, LINE_START};
 use crate::model::{Backoff, Gap, GapScore, Model, Song, Vocabulary, WordId};
 use crate::text::{Lexicon, Token};
+
+/// Lines whose look-ups are made together.
+const LINES_AT_ONCE: usize = 64;
 
 /// A line's words and its end. `ids` is from `Vocabulary::encode`.
 pub fn line_events<'a>(ids: &'a [WordId], line: &'a [Token]) -> impl Iterator<Item = WordId> + 'a {
@@ -107,34 +110,44 @@ impl Ngram {
         })
     }
 
+    /// [`Backoff::successors`], with each one's node too.
+    #[inline]
+    pub(crate) fn each_successor(
+        &self,
+        history: &[WordId],
+        mut seen: impl FnMut(Node, WordId, f32),
+    ) -> f32 {
+        let (children, ln_backoff) = match self.history_node(history) {
+            Some(parent) => {
+                let parents = self.levels[history.len() - 1].nodes();
+                (parents.children(parent), parents.ln_backoff(parent))
+            }
+            None if history.is_empty() => (0..self.levels[0].size() as Node, f32::NEG_INFINITY),
+            None => return 1.0,
+        };
+        let nodes = self.levels[history.len()].nodes();
+        for node in children {
+            seen(node, nodes.word(node), nodes.ln_prob(node).exp());
+        }
+        ln_backoff.exp()
+    }
+
     /// For each line, ln P with its end, and ln P given its mora pattern.
     fn line_scores(&self, lexicon: &Lexicon, lines: &[&[Token]]) -> Vec<(f32, Option<f32>)> {
         let ids = self.vocabulary.encode(lexicon);
-        let metered = self.metered_lines(lexicon, &ids, lines);
-        let conditioning = ln_conditioning(&[self], &self.vocabulary, &metered);
-        let scored = lines
-            .par_iter()
-            .zip(conditioning)
-            .map(|(line, conditioning)| {
-                let scores = self.event_ln_probs(&line_events(&ids, line).collect::<Vec<_>>());
-                let words: f32 = scores[..line.len()].iter().sum();
-                (
-                    words + scores[line.len()],
-                    conditioning.map(|by_model| words + by_model[0]),
-                )
-            });
-        scored.collect()
-    }
-
-    pub(crate) fn metered_lines(
-        &self,
-        lexicon: &Lexicon,
-        ids: &[WordId],
-        lines: &[&[Token]],
-    ) -> Vec<Option<MeteredLine>> {
-        let metered =
-            |line: &&[Token]| MeteredLine::new(line, lexicon, ids, &self.vocabulary, &self.splits);
-        lines.par_iter().map(metered).collect()
+        let conditioning = ln_conditioning(self, lexicon, &ids, lines);
+        let score = |(lines, conditioning): (&[&[Token]], &[Option<Vec<f32>>])| {
+            let events = lines.iter().flat_map(|line| line_events(&ids, line));
+            let mut scores = self.event_ln_probs(&events.collect::<Vec<_>>()).into_iter();
+            let score = |(line, conditioning): (&&[Token], &Option<Vec<f32>>)| {
+                let words: f32 = scores.by_ref().take(line.len()).sum();
+                let metered = conditioning.as_ref().map(|by_member| words + by_member[0]);
+                (words + scores.next().unwrap_or_default(), metered)
+            };
+            Vec::from_iter(lines.iter().zip(conditioning).map(score))
+        };
+        let batches = (lines.par_chunks(LINES_AT_ONCE)).zip(conditioning.par_chunks(LINES_AT_ONCE));
+        batches.flat_map_iter(score).collect()
     }
 }
 
@@ -149,6 +162,11 @@ impl Model for Ngram {
             .par_iter()
             .map(|song| self.event_ln_probs(&song_events(&ids, song)))
             .collect()
+    }
+
+    fn gaps_at_once(&self, usual: usize) -> usize {
+        // Each call sweeps most of the n-grams, however few its gaps are.
+        20 * usual
     }
 
     /// An n-gram sees no other line, so every candidate fits alike.
@@ -199,18 +217,6 @@ impl Backoff for Ngram {
     }
 
     fn successors(&self, history: &[WordId], seen: &mut dyn FnMut(WordId, f32)) -> f32 {
-        let (children, ln_backoff) = match self.history_node(history) {
-            Some(parent) => {
-                let parents = self.levels[history.len() - 1].nodes();
-                (parents.children(parent), parents.ln_backoff(parent))
-            }
-            None if history.is_empty() => (0..self.levels[0].size() as Node, f32::NEG_INFINITY),
-            None => return 1.0,
-        };
-        let nodes = self.levels[history.len()].nodes();
-        for node in children {
-            seen(nodes.word(node), nodes.ln_prob(node).exp());
-        }
-        ln_backoff.exp()
+        self.each_successor(history, |_, word, prob| seen(word, prob))
     }
 }

@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::Song;
+use crate::model::Line;
 use crate::model::archive::{Archive, Array, Writer};
+use crate::model::shelf::Songs;
 use crate::text::{Lexicon, phrases};
 
 const LENGTHS: usize = u8::MAX as usize + 1;
@@ -32,17 +33,17 @@ pub struct Splits {
 
 impl Splits {
     /// Also returns the number of lines left out, since a word's length is unknown.
-    pub fn count(lexicon: &Lexicon, songs: &[Song]) -> (Self, usize) {
+    pub fn count(lexicon: &Lexicon, songs: &dyn Songs) -> (Self, usize) {
         let moras: Vec<Option<u8>> = lexicon.words().iter().map(|word| word.moras).collect();
         let mut seen = FxHashMap::<u64, u32>::default();
         let (mut totals, mut lengths) = (vec![[0u32; 2]; TOTALS], [0u32; LENGTHS]);
         let (mut line_moras, mut left_out) = (Vec::new(), 0);
-        for line in songs.iter().flat_map(Song::lines) {
+        let mut add = |line: Line| {
             line_moras.clear();
             line_moras.extend(line.tokens.iter().map_while(|token| moras[token.word()]));
             if line_moras.len() < line.tokens.len() {
                 left_out += 1;
-                continue;
+                return;
             }
             let mut rest = &line_moras[..];
             for phrase in phrases(line.tokens) {
@@ -58,7 +59,8 @@ impl Splits {
                     *count += 1;
                 }
             }
-        }
+        };
+        songs.each(&mut |song| song.lines().for_each(&mut add));
         let mut seen: Vec<(u64, u32)> = seen.into_iter().collect();
         seen.sort_unstable();
         let (hashes, counts): (Vec<u64>, Vec<u32>) = seen.into_iter().unzip();

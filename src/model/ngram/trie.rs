@@ -9,89 +9,154 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::links::{Column, Links, Node, Slot};
+use super::links::{Column, Index, Links, Node, SECTION};
 use crate::model::WordId;
 use crate::model::archive::{Archive, Array, Writer};
+use crate::model::scratch::Scratch;
+
+/// A probability is an `f32`, so its logarithm is zero, −∞, or negative with one of 31 exponents.
+/// Those lose nothing in so many bits, which leave room for the word beside them.
+const LN_PROB_BITS: u32 = 28;
+const LN_ZERO: u32 = (1 << LN_PROB_BITS) - 1;
+/// Taken from the exponent, which then counts from 1 at 2⁻²⁴.
+const EXPONENT_SHIFT: u32 = 102;
+/// Below the top order, ln backoff and the first child follow the head.
+const BRANCH_BYTES: usize = 8;
+/// Nodes that are packed side by side.
+const NODES_AT_ONCE: usize = 1 << 17;
 
 /// The n-grams of one order, sorted by parent (the n-gram less its last word), then by word.
 #[derive(Clone)]
 pub struct Level {
-    /// [`LEAF`] or [`BRANCH`] fields for each n-gram, and for one more that closes the last.
-    nodes: Array<u32>,
-    fields: usize,
-    slots: Array<Slot>,
+    /// A record for each n-gram, and one more that closes the last.
+    nodes: Array<u8>,
+    layout: Layout,
+    index: Index,
 }
 
-/// The fields of a node: word and ln P; then ln backoff and first child.
-const LEAF: usize = 2;
-const BRANCH: usize = 4;
+/// A record starts with a head: the word in its lowest bits, and ln P in its highest.
+#[derive(Clone, Copy)]
+struct Layout {
+    word_mask: u32,
+    head: usize,
+    record: usize,
+}
+
+impl Layout {
+    fn new(vocabulary_size: usize, top: bool) -> Self {
+        let word_bits = vocabulary_size.next_power_of_two().ilog2();
+        let head = (word_bits + LN_PROB_BITS).div_ceil(8) as usize;
+        Self {
+            word_mask: (1 << word_bits) - 1,
+            head,
+            record: if top { head } else { head + BRANCH_BYTES },
+        }
+    }
+
+    fn head(self, word: WordId, prob: f32) -> u64 {
+        let bits = prob.ln().min(0.0).abs().to_bits();
+        let code = bits.saturating_sub(EXPONENT_SHIFT << 23).min(LN_ZERO);
+        u64::from(word) | u64::from(code) << (8 * self.head as u32 - LN_PROB_BITS)
+    }
+}
 
 /// What the next order adds to a level, by node. One more start closes the last.
-pub struct Branches {
-    pub starts: Vec<Node>,
-    pub backoffs: Vec<f32>,
+#[derive(Clone, Copy)]
+pub struct Branches<'a> {
+    pub starts: &'a Array<Node>,
+    pub backoffs: &'a Array<f32>,
 }
 
 impl Level {
-    pub fn new(
-        words: &[WordId],
-        probs: &[f32],
+    pub fn pack(
+        vocabulary_size: usize,
+        words: &Array<WordId>,
+        probs: &Array<f32>,
         branches: Option<Branches>,
-        slots: Vec<Slot>,
-    ) -> Self {
-        let fields = if branches.is_some() { BRANCH } else { LEAF };
-        let mut nodes = vec![0; (words.len() + 1) * fields];
-        let each_node = nodes.par_chunks_exact_mut(fields).with_min_len(1 << 14);
-        each_node.enumerate().for_each(|(node, fields)| {
-            let ln = |values: &[f32]| values.get(node).map_or(0, |value| value.ln().to_bits());
-            (fields[0], fields[1]) = (*words.get(node).unwrap_or(&0), ln(probs));
-            if let Some(branches) = &branches {
-                (fields[2], fields[3]) = (ln(&branches.backoffs), branches.starts[node]);
+        index: Index,
+        scratch: &Scratch,
+    ) -> Result<Self> {
+        let layout = Layout::new(vocabulary_size, branches.is_none());
+        let (count, mut piece) = (words.len() + 1, Vec::new());
+        let mut nodes = scratch.spool(count * layout.record);
+        for first in (0..count).step_by(NODES_AT_ONCE) {
+            piece.resize(NODES_AT_ONCE.min(count - first) * layout.record, 0);
+            let tasks = piece.par_chunks_mut(SECTION * layout.record).enumerate();
+            tasks.for_each(|(task, records)| {
+                let (words, probs) = (&**words, &**probs);
+                let branches = branches.map(|it| (&**it.backoffs, &**it.starts));
+                for (at, node) in (0..records.len() / layout.record).zip(first + task * SECTION..) {
+                    let word = *words.get(node).unwrap_or(&0);
+                    let mut record = layout.head(word, *probs.get(node).unwrap_or(&1.0)).into();
+                    if let Some((backoffs, starts)) = branches {
+                        let ln_backoff = backoffs.get(node).map_or(0.0, |weight| weight.ln());
+                        let branch =
+                            u64::from(ln_backoff.to_bits()) | u64::from(starts[node]) << 32;
+                        record |= u128::from(branch) << (8 * layout.head);
+                    }
+                    // A copy of fixed size is much quicker; the next record overwrites the excess.
+                    let (rest, record) = (
+                        &mut records[at * layout.record..],
+                        u128::to_le_bytes(record),
+                    );
+                    match rest.first_chunk_mut() {
+                        Some(room) => *room = record,
+                        None => rest[..layout.record].copy_from_slice(&record[..layout.record]),
+                    }
+                }
+            });
+            nodes.extend(&piece);
+            words.release();
+            probs.release();
+            if let Some(branches) = branches {
+                branches.starts.release();
+                branches.backoffs.release();
             }
-        });
-        Self {
-            nodes: nodes.into(),
-            fields,
-            slots: slots.into(),
         }
+        Ok(Self {
+            nodes: nodes.finish()?,
+            layout,
+            index,
+        })
     }
 
     /// The number of n-grams.
     pub fn size(&self) -> usize {
-        self.nodes.len() / self.fields - 1
+        self.nodes.len() / self.layout.record - 1
     }
 
+    #[inline]
     pub fn nodes(&self) -> Nodes<'_> {
         Nodes {
-            values: &self.nodes,
-            fields: self.fields,
+            bytes: &self.nodes,
+            layout: self.layout,
         }
     }
 
     /// The way to this level from the one below.
     #[inline]
     pub fn links<'a>(&'a self, parents: &'a Self) -> Links<'a> {
-        Links {
-            starts: Column::new(&parents.nodes[3..], BRANCH),
-            words: Column::new(&self.nodes, self.fields),
-            slots: &self.slots,
-        }
+        (self.index).links(parents.nodes().first_children(), self.nodes().words())
     }
 
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
-        file.array("nodes", &self.nodes);
-        file.array("slots", &self.slots);
+        file.large_array("nodes", &self.nodes);
+        file.large_array("slots", &self.index.slots);
+        file.array("sections", &self.index.sections);
         Ok(())
     }
 
     /// `size` is the number of n-grams that the level below expects.
-    pub fn load(file: &Archive, size: usize, top: bool) -> Result<Self> {
+    pub fn load(file: &Archive, vocabulary_size: usize, size: usize, top: bool) -> Result<Self> {
         let level = Self {
             nodes: file.array("nodes")?,
-            fields: if top { LEAF } else { BRANCH },
-            slots: file.array("slots")?,
+            layout: Layout::new(vocabulary_size, top),
+            index: Index {
+                sections: file.array("sections")?,
+                slots: file.array("slots")?,
+            },
         };
-        let whole = level.nodes.len() == (size + 1) * level.fields;
+        let whole = level.nodes.len() == (size + 1) * level.layout.record;
         ensure!(whole, "the model's n-grams are damaged: train it again");
         Ok(level)
     }
@@ -100,25 +165,54 @@ impl Level {
 /// A level's n-grams, to be read.
 #[derive(Clone, Copy)]
 pub struct Nodes<'a> {
-    values: &'a [u32],
-    fields: usize,
+    bytes: &'a [u8],
+    layout: Layout,
 }
 
-impl Nodes<'_> {
+impl<'a> Nodes<'a> {
+    /// The four bytes from this place in each record.
+    #[inline(always)]
+    fn column(self, offset: usize) -> Column<'a> {
+        Column {
+            bytes: &self.bytes[offset..],
+            stride: self.layout.record,
+            mask: u32::MAX,
+        }
+    }
+
+    #[inline(always)]
+    fn words(self) -> Column<'a> {
+        Column {
+            mask: self.layout.word_mask,
+            ..self.column(0)
+        }
+    }
+
+    #[inline(always)]
+    fn first_children(self) -> Column<'a> {
+        self.column(self.layout.head + 4)
+    }
+
     #[inline]
     pub fn word(self, node: Node) -> WordId {
-        self.values[node as usize * self.fields]
+        self.words().at(node)
     }
 
     #[inline]
     pub fn ln_prob(self, node: Node) -> f32 {
-        f32::from_bits(self.values[node as usize * self.fields + 1])
+        let code = self.column(self.layout.head - 4).at(node) >> (32 - LN_PROB_BITS);
+        let bits = match code {
+            0 => 0,
+            LN_ZERO => f32::NEG_INFINITY.to_bits(),
+            _ => code + (1 << 31 | EXPONENT_SHIFT << 23),
+        };
+        f32::from_bits(bits)
     }
 
     /// The weight of the words that are not its children. Not for the top level.
     #[inline]
     pub fn ln_backoff(self, node: Node) -> f32 {
-        f32::from_bits(self.values[node as usize * BRANCH + 2])
+        f32::from_bits(self.column(self.layout.head).at(node))
     }
 
     /// Not for the top level.
@@ -129,6 +223,6 @@ impl Nodes<'_> {
 
     #[inline]
     pub fn first_child(self, node: Node) -> Node {
-        self.values[node as usize * BRANCH + 3]
+        self.first_children().at(node)
     }
 }

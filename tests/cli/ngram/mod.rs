@@ -100,6 +100,55 @@ fn impossible_settings_are_refused_with_a_remedy() {
     workdir.ok(&["train", "ngram", "--name", "m", "--memory", "0.5 GB"]);
 }
 
+/// The one file in the models folder.
+fn model_file(workdir: &Workdir) -> std::path::PathBuf {
+    let files = workdir.path("kashi.db.models").read_dir().unwrap();
+    let files: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+    let [file] = files.try_into().unwrap();
+    file
+}
+
+#[test]
+fn the_limit_that_a_refusal_names_gives_the_same_file() {
+    let workdir = Workdir::with_sample(&["gospel", "hip-hop"]);
+    let train = ["train", "ngram", "--name", "m", "--order", "4"];
+    workdir.ok(&train);
+    let unlimited = std::fs::read(model_file(&workdir)).unwrap();
+    let refused = workdir.output(&[&train[..], &["--memory", "1M"]].concat(), "");
+    let said = String::from_utf8(refused.stderr).unwrap();
+    let (_, needed) = said.split_once("at least ").unwrap();
+    let (needed, _) = needed.split_once(',').unwrap();
+    workdir.ok(&[&train[..], &["--memory", needed]].concat());
+    assert!(unlimited == std::fs::read(model_file(&workdir)).unwrap());
+}
+
+#[test]
+fn a_newer_file_is_refused_and_a_killed_writers_file_goes() {
+    let workdir = Workdir::with_sample(&["gospel"]);
+    workdir.write("kashi.db.models/unfinished.partial", "half a model");
+    workdir.ok(&["train", "ngram", "--name", "m"]);
+    let file = model_file(&workdir);
+    let mut bytes = std::fs::read(&file).unwrap();
+    let key = br#""kashi_format":""#;
+    let at = bytes.windows(key.len()).position(|it| it == key).unwrap();
+    bytes[at + key.len()] = b'9';
+    std::fs::write(file, bytes).unwrap();
+    workdir.fails(&["eval", "m"], &["a newer kashi", "format 9", "upgrade"]);
+}
+
+#[test]
+fn a_blank_name_is_refused_from_a_flag_and_from_a_recipe() {
+    let workdir = Workdir::with_sample(&["gospel"]);
+    for name in ["", " ", "a\nb"] {
+        workdir.fails(&["train", "ngram", "--name", name], &["needs a name"]);
+    }
+    let workdir = Workdir::new();
+    workdir.write("songs/Artist A/Song.txt", "the river runs home\n".repeat(3));
+    let recipe = "[[source]]\npath = 'songs'\n[[model]]\nname = ''\nkind = 'ngram'\n";
+    workdir.write("recipe.toml", recipe);
+    workdir.fails(&["run", "recipe.toml"], &["needs a name"]);
+}
+
 #[test]
 fn one_repeated_line_trains_and_says_that_discounts_are_fixed() {
     let workdir = Workdir::new();

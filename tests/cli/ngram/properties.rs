@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use kashi::model::Text;
 use kashi::model::ngram::meter::LengthMasses;
-use kashi::model::ngram::{Ngram, Settings, Smoothing, Splits, line_events, song_events};
+use kashi::model::ngram::{Budget, Ngram, Settings, Smoothing, Splits, line_events, song_events};
+use kashi::model::scratch::Scratch;
+use kashi::model::shelf::Shelver;
 use kashi::model::vocabulary::{LINE_END, LINE_START, Limit, UNKNOWN};
 use kashi::model::{AnyModel, Backoff, Model, Song, WordId};
 use kashi::text::{Lexicon, Word};
@@ -69,7 +72,7 @@ fn batched_scores_equal_single_ones() {
 fn each_lengths_mass_equals_a_sweep_of_the_vocabulary() {
     for_each_model(|corpus, model| {
         let (vocabulary, histories) = (&corpus.vocabulary, corpus.histories(model.order()));
-        let mut masses = LengthMasses::new(model, vocabulary);
+        let mut masses = LengthMasses::new(model);
         for (history, moras) in histories.iter().zip((1..=5).cycle()) {
             let share = |word| match word {
                 UNKNOWN => vocabulary.unknown_length_share(moras),
@@ -79,7 +82,8 @@ fn each_lengths_mass_equals_a_sweep_of_the_vocabulary() {
             let swept = words
                 .map(|word| share(word) * model.ln_prob(history, word).exp())
                 .sum();
-            assert_near(masses.mass(history, moras) as f32, swept, (history, moras));
+            let mass = masses.of(history, moras).next().unwrap();
+            assert_near(mass as f32, swept, (history, moras));
         }
     });
 }
@@ -232,25 +236,40 @@ fn maximum_likelihood_and_katz_keep_the_counts_ratios() {
 
 #[test]
 fn threads_and_the_memory_limit_change_no_byte() {
-    // Enough words for keys of 128 bits, and enough text for several shares.
+    // Enough words for keys of 128 bits, and enough text for several shares and scratch files.
     let corpus = Corpus::random(6, 6000, 4000, Limit::All);
     assert!(corpus.vocabulary.size() > 1 << 12);
-    let saved = |threads, memory: Option<&str>| {
-        let settings = Settings {
-            order: 6,
-            memory: memory.map(|size| size.parse().unwrap()),
-            ..Settings::default()
+    let folder = tempfile::tempdir().unwrap();
+    let settings = Settings {
+        order: 6,
+        prune: vec![0, 0, 0, 1],
+        ..Settings::default()
+    };
+    let saved = |threads, scratch: Scratch, budget| {
+        let mut shelver = Shelver::new(&scratch);
+        corpus
+            .train
+            .iter()
+            .for_each(|song| shelver.add(song.clone()));
+        let text = Text {
+            lexicon: &corpus.lexicon,
+            songs: &shelver.finish().unwrap(),
+            vocabulary: &corpus.vocabulary,
+            ids: &corpus.ids(),
+            scratch: &scratch,
         };
         saved_with_threads(threads, || {
-            AnyModel::Ngram(
-                Ngram::train(corpus.training(), &settings)
-                    .unwrap()
-                    .model
-                    .into(),
-            )
+            let trained = Ngram::train_within(text, &settings, budget);
+            AnyModel::Ngram(trained.unwrap().model.into())
         })
     };
-    let alone = saved(1, None);
-    assert!(alone == saved(3, None));
-    assert!(alone == saved(2, Some("92M")));
+    let held = saved_with_threads(1, || {
+        AnyModel::Ngram(train(&corpus, 6, Smoothing::KneserNey, &settings.prune).into())
+    });
+    assert!(held == saved(3, Scratch::new(folder.path()), Budget::default()));
+
+    let keys: usize = corpus.train.iter().map(Song::events).sum();
+    let tight = Budget::of(keys * size_of::<u128>() / 2);
+    assert!(held == saved(2, Scratch::on_disk(folder.path()), tight));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
