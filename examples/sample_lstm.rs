@@ -1,10 +1,12 @@
-//! Times plain sampling from an LSTM, one song at a time: `sample_lstm DB MODEL TOKENS`.
+//! Times plain sampling from an LSTM, one song at a time, through the predictor that
+//! `kashi generate` writes with: `sample_lstm DB MODEL TOKENS`. Also measures how far that
+//! predictor is from the one that scores the model.
 
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 use clap::Parser;
-use kashi::model::lstm::{Input, Lstm};
+use kashi::model::lstm::{Input, Lstm, Prediction, Predictor};
 use kashi::model::vocabulary::LINE_END;
 use kashi::model::{AnyModel, WordId};
 use kashi::pipeline::models::Loaded;
@@ -15,7 +17,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const UNTIMED_TOKENS: usize = 20;
+/// Tokens over which the predictors are compared.
+const COMPARED_TOKENS: usize = 1000;
 
 #[derive(Parser)]
 struct Arguments {
@@ -33,22 +36,40 @@ fn draw(probs: &[f32], random: &mut Xoshiro256PlusPlus) -> usize {
     probs.iter().position(passes).unwrap_or(0)
 }
 
-/// Returns the number of lines written.
-fn sample(lstm: &Lstm, tokens: usize) -> usize {
+/// `visit` sees each prediction and what was drawn from it: `None` at the end of a song.
+fn sample(lstm: &Predictor, tokens: usize, mut visit: impl FnMut(&Prediction, Option<Input>)) {
     let random = &mut Xoshiro256PlusPlus::seed_from_u64(1);
-    let (mut states, mut lines) = ([lstm.start()], 0);
+    let mut states = [lstm.start()];
     for _ in 0..tokens {
         let next = lstm.predict(&states).remove(0);
         let word = draw(&next.probs, random) as WordId;
-        lines += usize::from(word == LINE_END);
-        match (word, draw(&next.end_shares, random)) {
-            (LINE_END, 0) => lstm.advance(&mut states, &[Input::LineEnd]),
-            (LINE_END, 1) => lstm.advance(&mut states, &[Input::StanzaEnd]),
-            (LINE_END, _) => states = [lstm.start()],
-            _ => lstm.advance(&mut states, &[Input::Word(word)]),
+        let input = match (word, draw(&next.end_shares, random)) {
+            (LINE_END, 0) => Some(Input::LineEnd),
+            (LINE_END, 1) => Some(Input::StanzaEnd),
+            (LINE_END, _) => None,
+            _ => Some(Input::Word(word)),
+        };
+        visit(&next, input);
+        match input {
+            Some(input) => lstm.advance(&mut states, &[input]),
+            None => states = [lstm.start()],
         }
     }
-    lines
+}
+
+/// The mean total variation distance from the scoring predictor, which reads the same songs.
+fn distance(lstm: &Lstm) -> f32 {
+    let (mut states, mut sum) = ([lstm.start()], 0.0);
+    sample(lstm.quick(), COMPARED_TOKENS, |quick, input| {
+        let exact = lstm.predict(&states).remove(0);
+        let pairs = quick.probs.iter().zip(&exact.probs);
+        sum += pairs.map(|(a, b)| (a - b).abs()).sum::<f32>() / 2.0;
+        match input {
+            Some(input) => lstm.advance(&mut states, &[input]),
+            None => states = [lstm.start()],
+        }
+    });
+    sum / COMPARED_TOKENS as f32
 }
 
 fn main() -> Result<()> {
@@ -57,13 +78,17 @@ fn main() -> Result<()> {
     let AnyModel::Lstm(lstm) = &loaded.model else {
         bail!("{} is not an LSTM", arguments.model);
     };
-    sample(lstm, UNTIMED_TOKENS);
-    let start = Instant::now();
-    // On a thread of the pool, each step hands out its work without a trip through the kernel.
-    let lines = rayon::scope(|_| sample(lstm, arguments.tokens));
-    let figures = serde_json::json!({
-        "lines": lines,
-        "tokens_a_second": arguments.tokens as f64 / start.elapsed().as_secs_f64(),
+    let figures = rayon::scope(|_| {
+        let distance = distance(lstm);
+        let (start, mut lines) = (Instant::now(), 0);
+        sample(lstm.quick(), arguments.tokens, |_, input| {
+            lines += usize::from(!matches!(input, Some(Input::Word(_))));
+        });
+        serde_json::json!({
+            "lines": lines,
+            "tokens_a_second": arguments.tokens as f64 / start.elapsed().as_secs_f64(),
+            "distance": distance,
+        })
     });
     Ok(serde_json::to_writer(std::io::stdout(), &figures)?)
 }

@@ -7,15 +7,22 @@ two steps are free. Each figure is one run.
   PyTorch (`benches/peers/torch_train.py`) is tuned: bf16 autocast, oneDNN's fused LSTM, fused AdamW, an allocator that
   keeps its memory, and kashi's own sampled softmax. Its fused layer cannot clear the state between songs, so it
   reads dev as it reads the training text, song after song.
+  kashi has its default precision: int8 in the layers and bf16 in the softmax.
+- **The sampled softmax.** The full softmax gets the seconds that the sampled one took, with its schedule fitted into
+  them. If it ends at a higher dev perplexity, the sampled softmax reaches that perplexity sooner.
 - **Tokens a second, full softmax.** A few seconds of training, against PyTorch's defaults in f32.
 - **Generation.** Plain sampling from the whole distribution, one token of one song at a time
   (`examples/sample_lstm.rs`), against the fastest of f32, bf16 and dynamic int8 on one thread or all
-  (`benches/peers/torch_generate.py`), from the same weights.
+  (`benches/peers/torch_generate.py`), from the same weights. kashi steps the predictor that `kashi generate` writes
+  with; neither side applies a form or a copy guard. That predictor rounds its weights to 8 bits, and rare words'
+  vectors to 4 or 2, so both sides are approximate. The note gives each one's mean total variation distance over 1,000
+  drawn tokens: kashi's from the probabilities that score the model, and PyTorch's int8 from its f32. The `hiphop`
+  network has trained for only seconds, which does not change its speed but makes both distances small.
 - **Agreement.** PyTorch's `nn.LSTM` loads the exported weights and scores the dev songs in f32
-  (`benches/peers/torch_score.py`). The run fails if it is more than 0.1% from `kashi eval`, or if training in f32 ends
-  more than 2% from training in bf16.
+  (`benches/peers/torch_score.py`). The run fails if it is more than 0.1% from `kashi eval`, or if training in bf16 or
+  int8 ends more than 2% from training in f32.
 
-On a processor without AVX-512 BF16, the rows marked bf16 are in f32.
+On a processor without AVX-512 BF16 and VNNI, the rows marked bf16 or int8 are in f32.
 """
 
 import json
@@ -37,6 +44,7 @@ RECIPE = {
     "clip": 0.25,
 }
 SMALL, LARGE = "256", "512,256"
+SMALL_EPOCHS, LARGE_EPOCHS = 3, 2
 SAMPLED = ("--samples", 1024)
 BRIEFLY = ("--epochs", 1, "--minutes", "0.1")
 TUNED_ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
@@ -73,6 +81,11 @@ class Job:
         return self.table(
             "sql", f"select * from learning_curves where model = '{MODEL}' order by step"
         ), cost.peak_bytes
+
+    def bf16(self) -> str:
+        """That precision, if the last model shows that the processor has it."""
+        notes = self.table("sql", f"select notes from models where name = '{MODEL}'")[0]["notes"]
+        return "f32" if "precision f32" in str(notes) else "bf16"
 
     def words(self) -> int:
         """The size of the vocabulary, without its three markers."""
@@ -132,9 +145,9 @@ def race(job: Job, epochs: int) -> Row:
     )
 
 
-def throughput(job: Job) -> list[Row]:
+def throughput(job: Job, bf16: str) -> list[Row]:
     """Tokens a second under the full softmax, in each precision."""
-    ours = [job.train(*BRIEFLY, "--softmax", "full", "--precision", precision) for precision in ("f32", "auto")]
+    ours = [job.train(*BRIEFLY, "--softmax", "full", "--precision", precision) for precision in ("f32", bf16)]
     peer, their_peak = job.train_peer(*BRIEFLY, "--songs", 3000, tuned=False)
     return [
         Row(
@@ -155,7 +168,7 @@ def throughput(job: Job) -> list[Row]:
 
 def generation(job: Job) -> Row:
     """Tokens a second, one song at a time."""
-    ours = json.loads(measure(example(job.bench, "sample_lstm", job.db, MODEL, 10 * GENERATED_TOKENS)).stdout)
+    ours = json.loads(measure(example(job.bench, "sample_lstm", job.db, MODEL, 30 * GENERATED_TOKENS)).stdout)
     peer, _ = job.peer("torch_generate", job.weights(), GENERATED_TOKENS)
     speeds = peer["tokens_a_second"]
     best = max(speeds, key=speeds.get)
@@ -169,7 +182,8 @@ def generation(job: Job) -> Row:
         theirs=speeds[best],
         higher_is_better=True,
         target=4,
-        note=f"PyTorch's best without quantising: {unquantised:,.0f}",
+        note=f"Distance {ours['distance']:.1%} against int8's {peer['distance']:.1%}; "
+        f"PyTorch's best without quantising: {unquantised:,.0f}",
     )
 
 
@@ -194,23 +208,46 @@ def same_weights(job: Job) -> Row:
     return agreement(job, "The same weights", dev_perplexity(job), peer["peer"], peer["perplexity"], 0.001)
 
 
-def same_training(job: Job, epochs: int) -> Row:
-    """The last model's perplexity beside that of the same schedule in f32."""
-    in_bf16 = dev_perplexity(job)
-    job.train("--epochs", epochs, *SAMPLED, "--precision", "f32")
-    return agreement(job, "Training in bf16", in_bf16, "kashi in f32", dev_perplexity(job), 0.02)
+def same_training(job: Job, epochs: int, in_int8: float, bf16: str) -> list[Row]:
+    """One schedule's perplexity in each precision. The model in bf16 is trained last."""
+    ends = []
+    for precision in ("f32", bf16):
+        job.train("--epochs", epochs, *SAMPLED, "--precision", precision)
+        ends.append(dev_perplexity(job))
+    return [
+        agreement(job, f"Training in {precision}", perplexity, "kashi in f32", ends[0], 0.02)
+        for precision, perplexity in (("bf16", ends[1]), ("int8", in_int8))
+    ]
+
+
+def same_time(job: Job, epochs: int, sampled: Row, perplexity: float) -> Row:
+    """The sampled softmax's perplexity beside what the full one reaches in as many seconds."""
+    curve, _ = job.train("--epochs", epochs, "--softmax", "full", "--minutes", f"{sampled.ours / 60}")
+    return Row(
+        job="The sampled softmax, for the same time",
+        input=job.describe(),
+        unit="perplexity",
+        ours=perplexity,
+        peer="kashi, full softmax",
+        theirs=dev_perplexity(job),
+        target=1,
+        note=f"{epochs} epochs against {curve[-1]['epoch']:.1f}",
+    )
 
 
 def run(bench: Bench) -> list[Row]:
-    """Races, checks and times a small and a large network."""
+    """Races, checks and times a small and a large network. A row may use the model that the one before left."""
     small, large, wide = Job(bench, "gospel", SMALL), Job(bench, "gospel", LARGE), Job(bench, "hiphop", LARGE)
+    headline = race(small, SMALL_EPOCHS)
+    perplexity, bf16 = dev_perplexity(small), small.bf16()
     return [
-        race(small, epochs=3),
-        same_training(small, epochs=3),
-        race(large, epochs=2),
-        same_weights(large),
-        *throughput(small),
+        headline,
+        same_time(small, SMALL_EPOCHS, headline, perplexity),
+        *same_training(small, SMALL_EPOCHS, perplexity, bf16),
         generation(small),
-        *throughput(wide),
+        *throughput(small, bf16),
+        race(large, LARGE_EPOCHS),
+        same_weights(large),
+        *throughput(wide, bf16),
         generation(wide),
     ]

@@ -254,6 +254,7 @@ fn stepping_through_a_song_gives_its_scores_whatever_shares_the_batch() {
         let scored = lstm.ln_probs(&dataset.lexicon, &dataset.train).remove(3);
         assert_eq!(scored.len(), song.events());
         let (mut states, mut scored) = ([lstm.start()], scored.into_iter());
+        let mut quick_states = [lstm.quick().start()];
         let mut lines = song.lines().peekable();
         while let Some(line) = lines.next() {
             let goes_on = lines.peek().is_some_and(|next| next.stanza == line.stanza);
@@ -268,6 +269,10 @@ fn stepping_through_a_song_gives_its_scores_whatever_shares_the_batch() {
                 .chain([(LINE_END, end)])
             {
                 let next = lstm.predict(&states).remove(0);
+                let quick = lstm.quick().predict(&quick_states).remove(0).probs;
+                let gaps = quick.iter().zip(&next.probs).map(|(a, b)| (a - b).abs());
+                assert!(gaps.sum::<f32>() / 2.0 < 0.02);
+                lstm.quick().advance(&mut quick_states, &[input]);
                 assert!((next.probs.iter().sum::<f32>() - 1.0).abs() < 1e-4);
                 assert!((next.end_shares.iter().sum::<f32>() - 1.0).abs() < 1e-4);
                 assert_eq!(next.probs[LINE_START as usize], 0.0);

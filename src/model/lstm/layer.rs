@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::batches::Window;
 use super::cell;
 use super::dropout::Mask;
-use super::product::{Matrix, Packed, Precision};
+use super::product::{Format, Matrix, Packed};
 use super::simd::add_scaled;
 use super::weights::LayerShape;
 use crate::model::vocabulary::LINE_START;
@@ -13,7 +13,7 @@ use crate::model::vocabulary::LINE_START;
 /// A layer in training, with what its forward pass leaves for its backward pass.
 pub struct Layer {
     shape: LayerShape,
-    precision: Precision,
+    format: Format,
     /// [4H, I + H]: the matrix after weight drop.
     dropped: Vec<f32>,
     /// [R, I + H]: each token's input, and the state before it.
@@ -25,9 +25,9 @@ pub struct Layer {
 }
 
 impl Layer {
-    pub fn new(shape: LayerShape, precision: Precision, rows: usize) -> Self {
+    pub fn new(shape: LayerShape, format: Format, rows: usize) -> Self {
         Self {
-            precision,
+            format,
             dropped: vec![0.0; shape.matrix.len()],
             joined: vec![0.0; rows * shape.joined()],
             gates: vec![0.0; rows * 4 * shape.hidden],
@@ -55,7 +55,7 @@ impl Layer {
                 dropped.copy_from_slice(weights);
                 weight_drop.apply(row, &mut dropped[input..]);
             });
-        let matrix = Packed::new(self.precision, Matrix::transposed(&self.dropped, width));
+        let matrix = Packed::new(self.format, Matrix::transposed(&self.dropped, width));
 
         let rows = window.group * window.steps;
         let mut outputs = vec![0.0; self.cells_before.len()];
@@ -107,7 +107,7 @@ impl Layer {
         gradient: &mut [f32],
     ) -> Vec<f32> {
         let (input, hidden, width) = (self.shape.input, self.shape.hidden, self.shape.joined());
-        let matrix = Packed::new(self.precision, Matrix::new(&self.dropped, width));
+        let matrix = Packed::new(self.format, Matrix::new(&self.dropped, width));
 
         let rows = window.group * window.steps;
         let mut d_inputs = vec![0.0; window.inputs.len() * input];
@@ -153,7 +153,7 @@ impl Layer {
         }
 
         let d_matrix = &mut gradient[self.shape.matrix.clone()];
-        Packed::new(self.precision, Matrix::new(&self.joined, width))
+        Packed::new(self.format, Matrix::new(&self.joined, width))
             .multiply(Matrix::transposed(&self.gates, 4 * hidden), d_matrix);
         let d_rows = d_matrix.par_chunks_mut(width).enumerate();
         d_rows.for_each(|(row, d_row)| weight_drop.apply(row, &mut d_row[input..]));

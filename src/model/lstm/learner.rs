@@ -39,7 +39,7 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     pub fn new(plan: &'a Plan, counts: &[f32]) -> Self {
-        let layer = |shape| Layer::new(shape, plan.precision, plan.batch * plan.window);
+        let layer = |shape| Layer::new(shape, plan.precision.of_layers(), plan.batch * plan.window);
         Self {
             plan,
             sampler: Sampler::new(counts, plan.samples.unwrap_or(usize::MAX)),
@@ -107,7 +107,7 @@ impl<'a> Learner<'a> {
             Output {
                 shape,
                 weights,
-                precision: plan.precision,
+                format: plan.precision.floats(),
             },
             &self.sampler.boosts,
         );

@@ -1,13 +1,13 @@
 //! A trained network: it reads events in batches, and scores what comes next.
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::batches::GROUP;
 use super::cell;
-use super::product::{Matrix, Packed, Precision};
+use super::product::{Format, Matrix, Packed, Precision};
 use super::softmax::{Output, Softmax};
 use super::weights::{LayerShape, Shape};
 use crate::model::WordId;
@@ -47,14 +47,15 @@ pub type Passage<'a> = (&'a State, &'a [WordId]);
 pub struct Network {
     pub shape: Shape,
     pub precision: Precision,
-    pub weights: Array<f32>,
+    pub format: Format,
+    pub weights: Arc<Array<f32>>,
     layers: OnceLock<Vec<(LayerShape, Packed)>>,
     exact: OnceLock<Softmax>,
 }
 
 /// Unlike `get_or_init`, it holds no lock while packing: a thread that waits for rayon takes up
 /// other work, which might want the same lock.
-fn packed<T>(slot: &OnceLock<T>, pack: impl FnOnce() -> T) -> &T {
+pub fn packed<T>(slot: &OnceLock<T>, pack: impl FnOnce() -> T) -> &T {
     slot.get().unwrap_or_else(|| {
         let value = pack();
         slot.get_or_init(|| value)
@@ -66,7 +67,21 @@ impl Network {
         Self {
             shape,
             precision,
-            weights,
+            format: precision.floats(),
+            weights: weights.into(),
+            layers: OnceLock::new(),
+            exact: OnceLock::new(),
+        }
+    }
+
+    /// The same weights in 8 bits, where the processor can: a step for a few songs spends its time
+    /// reading them.
+    pub fn in_integers(&self) -> Self {
+        Self {
+            shape: self.shape.clone(),
+            precision: self.precision,
+            format: self.precision.narrowed_to(Format::Int(8)),
+            weights: self.weights.clone(),
             layers: OnceLock::new(),
             exact: OnceLock::new(),
         }
@@ -76,7 +91,7 @@ impl Network {
         Output {
             shape: &self.shape,
             weights: &self.weights,
-            precision: self.precision,
+            format: self.format,
         }
     }
 
@@ -91,7 +106,7 @@ impl Network {
     fn layers(&self) -> &[(LayerShape, Packed)] {
         let pack = |layer: LayerShape| {
             let matrix = Matrix::transposed(&self.weights[layer.matrix.clone()], layer.joined());
-            (layer, Packed::new(self.precision, matrix))
+            (layer, Packed::new(self.format, matrix))
         };
         packed::<Vec<_>>(&self.layers, || {
             self.shape.layers().into_iter().map(pack).collect()
@@ -106,7 +121,7 @@ impl Network {
 
     /// Lets each state read its event.
     pub fn step(&self, states: &mut [State], events: &[WordId]) {
-        let weights = &*self.weights;
+        let weights = &self.weights[..];
         let inputs: Vec<WordId> = events
             .iter()
             .map(|&event| self.shape.events.input_after(event))

@@ -51,8 +51,8 @@ impl Plan {
     pub fn new(settings: &Settings, words: usize, tokens: usize) -> Result<Self> {
         settings.check()?;
         ensure!(
-            settings.precision != Precision::Bf16 || settings.precision.is_bf16(),
-            "this processor lacks AVX-512 BF16: set precision to auto or f32"
+            [Precision::Auto, settings.precision.in_force()].contains(&settings.precision),
+            "this processor lacks AVX-512 BF16 or VNNI: set precision to auto or f32"
         );
         let preset = match settings.preset {
             Preset::Merity => MERITY
@@ -140,11 +140,7 @@ impl fmt::Display for Plan {
             "layers {}, {softmax}, precision {}, epochs {}, batch {}, window {}, learning-rate {}, \
              dropout {}, embedding-dropout {}, weight-drop {}, weight-decay {}, clip {}",
             layers.join(","),
-            if self.precision.is_bf16() {
-                "bf16"
-            } else {
-                "f32"
-            },
+            format!("{:?}", self.precision.in_force()).to_lowercase(),
             self.epochs,
             self.batch,
             self.window,

@@ -1,6 +1,8 @@
 //! Loops over floats, compiled once for each vector width and chosen at run time.
 //!
-//! They use no fused multiply-add and sum in a fixed order, so every width gives the same bits.
+//! They fuse only where the source does and sum in a fixed order, so every width gives the same bits.
+
+use std::f32::consts::{LN_2, LOG2_E};
 
 /// Defines functions whose bodies are compiled for AVX-512, for AVX2 and for the baseline.
 macro_rules! vectorized {
@@ -20,7 +22,7 @@ macro_rules! vectorized {
                 fn avx512($($argument: $type),*) $(-> $result)? {
                     baseline($($argument),*)
                 }
-                #[target_feature(enable = "avx2")]
+                #[target_feature(enable = "avx2,fma")]
                 fn avx2($($argument: $type),*) $(-> $result)? {
                     baseline($($argument),*)
                 }
@@ -28,7 +30,7 @@ macro_rules! vectorized {
                     // SAFETY: the body is safe code, and the processor has the feature.
                     return unsafe { avx512($($argument),*) };
                 }
-                if is_x86_feature_detected!("avx2") {
+                if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
                     // SAFETY: as above.
                     return unsafe { avx2($($argument),*) };
                 }
@@ -37,20 +39,21 @@ macro_rules! vectorized {
         }
     )*};
 }
-pub(super) use vectorized;
+pub(crate) use vectorized;
 
 const LANES: usize = 32;
+/// Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the low bits.
+pub const ROUNDER: f32 = 12_582_912.0;
 
 /// e^x to six digits. The argument is held to ±60, so that sums neither overflow nor go subnormal.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
-    // Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     let x = x.clamp(-60.0, 60.0);
-    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
-    let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
-    let series =
-        1.0 + r * (1.0 + r * (0.5 + r * (0.166_666_67 + r * (0.041_875 + r * 0.008_333_334))));
+    let rounded = x.mul_add(LOG2_E, ROUNDER);
+    let r = (rounded - ROUNDER).mul_add(-LN_2, x);
+    let series = [0.041_875, 0.166_666_67, 0.5, 1.0, 1.0]
+        .into_iter()
+        .fold(0.008_333_334f32, |series, term| series.mul_add(r, term));
     series * f32::from_bits((rounded.to_bits() << 23).wrapping_add(1f32.to_bits()))
 }
 
@@ -75,7 +78,13 @@ pub fn sum_of(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
         }
     }
     let rest: f32 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
-    sums.iter().sum::<f32>() + rest
+    // By halves, since adding the lanes one after another takes longer than a short slice.
+    for half in [16, 8, 4, 2, 1] {
+        for lane in 0..half {
+            sums[lane] += sums[lane + half];
+        }
+    }
+    sums[0] + rest
 }
 
 vectorized! {
@@ -99,10 +108,49 @@ vectorized! {
         }
     }
 
-    /// Replaces each logit by e^(logit + bias - shift).
-    pub fn exponentiate(logits: &mut [f32], biases: &[f32], shift: f32) {
+    /// Fills `out` with the transpose of rows of `width` values.
+    pub fn transpose(values: &[f32], width: usize, out: &mut [f32]) {
+        const SIDE: usize = 16;
+        let height = values.len() / width;
+        for left in (0..width).step_by(SIDE) {
+            for top in (0..height).step_by(SIDE) {
+                if left + SIDE > width || top + SIDE > height {
+                    for column in left..width.min(left + SIDE) {
+                        for row in top..height.min(top + SIDE) {
+                            out[column * height + row] = values[row * width + column];
+                        }
+                    }
+                    continue;
+                }
+                let mut square = [[0.0; SIDE]; SIDE];
+                for (row, part) in (top..).zip(&mut square) {
+                    part.copy_from_slice(&values[row * width + left..][..SIDE]);
+                }
+                // Four perfect shuffles transpose it, and compile to permutations of vectors.
+                for _ in 0..4 {
+                    let before = square;
+                    let (upper, lower) = before.as_flattened().split_at(SIDE * SIDE / 2);
+                    let twos = square.as_flattened_mut().as_chunks_mut().0;
+                    for (two, (&upper, &lower)) in twos.iter_mut().zip(upper.iter().zip(lower)) {
+                        *two = [upper, lower];
+                    }
+                }
+                for (column, part) in (left..).zip(&square) {
+                    out[column * height + top..][..SIDE].copy_from_slice(part);
+                }
+            }
+        }
+    }
+
+    pub fn extend_scaled(list: &mut Vec<f32>, values: &[f32], factor: f32) {
+        list.extend(values.iter().map(|value| factor * value));
+    }
+
+    /// Replaces each logit by e^(logit + bias - shift), and returns their sum.
+    pub fn exponentiate(logits: &mut [f32], biases: &[f32], shift: f32) -> f32 {
         for (logit, bias) in logits.iter_mut().zip(biases) {
             *logit = exp(*logit + bias - shift);
         }
+        sum_of(logits, logits, |odds, _| odds)
     }
 }

@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::product::{Matrix, Packed, Precision};
+use super::product::{Format, Matrix, Packed};
 use super::simd::{self, add_scaled};
 use super::weights::Shape;
 use crate::model::WordId;
@@ -19,12 +19,12 @@ const TILE_COLUMNS: usize = 256;
 pub struct Output<'a> {
     pub shape: &'a Shape,
     pub weights: &'a [f32],
-    pub precision: Precision,
+    pub format: Format,
 }
 
 impl Output<'_> {
     pub fn logit(&self, state: &[f32], event: WordId) -> f32 {
-        self.precision.dot(state, self.vector(event)) + self.bias(event)
+        self.format.dot(state, self.vector(event)) + self.bias(event)
     }
 
     fn vector(&self, event: WordId) -> &[f32] {
@@ -67,13 +67,14 @@ impl Block {
         self.vectors.multiply(states, tile);
         let ids = self.events[0]..=self.events[self.events.len() - 1];
         for (row, odds) in tile.chunks_mut(self.events.len()).enumerate() {
-            simd::exponentiate(odds, &self.biases, logits[row]);
+            let mut sum = simd::exponentiate(odds, &self.biases, logits[row]);
             if ids.contains(&targets[row])
                 && let Ok(column) = self.events.binary_search(&targets[row])
             {
                 odds[column] = 0.0;
+                sum = simd::sum(odds);
             }
-            sums[row] += simd::sum(odds);
+            sums[row] += sum;
         }
     }
 }
@@ -97,7 +98,7 @@ impl Softmax {
                 .map(|&event| output.bias(event) + boost(event))
                 .collect(),
             vectors: Packed::new(
-                output.precision,
+                output.format,
                 Matrix::transposed(&output.vectors(events), output.shape.width()),
             ),
         };
@@ -128,33 +129,6 @@ impl Softmax {
         sums.iter().map(|sum| -sum.ln_1p()).collect()
     }
 
-    /// For each row of `states`, the probability of each candidate. `shifts` are logits of
-    /// plausible events, which keep the exponentials in range.
-    pub fn distributions(&self, states: Matrix, shifts: &[f32]) -> Vec<Vec<f32>> {
-        let tile = |block: &Block| {
-            let mut tile = vec![0.0; shifts.len() * block.events.len()];
-            block.vectors.multiply(states, &mut tile);
-            for (odds, &shift) in tile.chunks_mut(block.events.len()).zip(shifts) {
-                simd::exponentiate(odds, &block.biases, shift);
-            }
-            tile
-        };
-        let tiles: Vec<Vec<f32>> = self.blocks.par_iter().map(tile).collect();
-        let distribution = |row: usize| {
-            let mut probs = Vec::with_capacity(tiles.len() * TILE_COLUMNS);
-            for (tile, block) in tiles.iter().zip(&self.blocks) {
-                probs.extend_from_slice(&tile[row * block.events.len()..][..block.events.len()]);
-            }
-            let total = simd::sum(&probs);
-            simd::scale(&mut probs, total.recip());
-            probs
-        };
-        (0..shifts.len())
-            .into_par_iter()
-            .map(distribution)
-            .collect()
-    }
-
     /// Returns the mean loss and the gradient of `states` [R, D], and adds the output layer's to
     /// `gradient`. A target takes its boost too, which makes the loss the exact likelihood of the
     /// target given the set. `odds` is scratch space.
@@ -168,7 +142,7 @@ impl Softmax {
         gradient: &mut [f32],
     ) -> (f32, Vec<f32>) {
         let (shape, width) = (output.shape, output.shape.width());
-        let pack = |values: &[f32]| Packed::new(output.precision, Matrix::new(values, width));
+        let pack = |values: &[f32]| Packed::new(output.format, Matrix::new(values, width));
         let vectors: Vec<Packed> = self
             .blocks
             .par_iter()

@@ -1,12 +1,14 @@
-//! What no command shows: the products and the gradient.
+//! What no command shows: the products, the gradient, and the quick predictor's rare words.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::batches::Epoch;
 use super::learner::{Gradient, Learner};
+use super::network::Network;
 use super::plan::Plan;
-use super::product::{Matrix, Packed, Precision};
+use super::predictor::{Input, Predictor};
+use super::product::{Format, Matrix, Packed, Precision};
 use super::sampler::Sampler;
 use super::simd::{add_scaled, dot, exp};
 use super::{Preset, Settings, SoftmaxKind, Unit};
@@ -30,44 +32,127 @@ fn exp_is_right_to_five_digits() {
     }
 }
 
+/// Lines of numbers that narrowing keeps exactly: whole steps down from a greatest magnitude,
+/// which each line has, and whose step is a power of two.
+fn levels(lines: usize, length: usize, most: f32, random: &mut Xoshiro256PlusPlus) -> Vec<f32> {
+    let line = |_| {
+        let step = [0.5, 1.0, 4.0][random.random_range(0..3)];
+        let level = |_| step * (most - random.random_range(0..=(2.0 * most) as u32) as f32);
+        let mut line: Vec<f32> = (0..length).map(level).collect();
+        line[random.random_range(0..length)] = -step * most;
+        line
+    };
+    (0..lines).flat_map(line).collect()
+}
+
+fn transposed(values: &[f32], width: usize) -> Vec<f32> {
+    let column = |first| values[first..].iter().step_by(width).copied();
+    (0..width).flat_map(column).collect()
+}
+
 #[test]
 fn products_of_any_shape_match_the_definition() {
     let random = &mut random(1);
-    let at = |matrix: Matrix, row: usize, column: usize| match matrix.transposed {
-        true => matrix.values[column * matrix.width + row],
-        false => matrix.values[row * matrix.width + column],
-    };
-    for case in 0..160 {
-        let [rows, inner, columns] = [100, 70, 70].map(|most| random.random_range(1..most));
-        // Small whole numbers are exact in bf16, so both kernels must be exactly right.
-        let mut whole = |count| -> Vec<f32> {
-            (0..count)
-                .map(|_| random.random_range(-9..10) as f32)
-                .collect()
+    let formats = [
+        (Format::F32, 127.0),
+        (Format::Bf16, 127.0),
+        (Format::Int(8), 127.0),
+        (Format::Int(4), 7.5),
+        (Format::Int(2), 1.5),
+    ];
+    for case in 0..200 {
+        let (format, most) = formats[case % 5];
+        let [rows, inner, columns] = match case {
+            // So few rows and so many columns that the cores share the columns.
+            ..5 => [3, 130, 13_000],
+            _ => [100, 70, 100].map(|most| random.random_range(1..most)),
         };
-        let (left, right, before) = (
-            whole(rows * inner),
-            whole(inner * columns),
-            whole(rows * columns),
+        let (left, right) = (
+            levels(rows, inner, 127.0, random),
+            levels(columns, inner, most, random),
         );
-        let left = [Matrix::new(&left, inner), Matrix::transposed(&left, rows)][case % 2];
-        let right = [
-            Matrix::new(&right, columns),
-            Matrix::transposed(&right, inner),
-        ][case / 2 % 2];
-        let packed = Packed::new([Precision::F32, Precision::Auto][case / 4 % 2], right);
+        let (left_turned, right_turned) = (transposed(&left, inner), transposed(&right, inner));
+        let packed = Packed::new(
+            Precision::Auto.narrowed_to(format),
+            [
+                Matrix::new(&right_turned, columns),
+                Matrix::transposed(&right, inner),
+            ][case / 2 % 2],
+        );
+        let factor = [
+            Matrix::new(&left, inner),
+            Matrix::transposed(&left_turned, rows),
+        ][case % 2];
+        let before = levels(rows, columns, 9.0, random);
         let (mut replaced, mut added) = (before.clone(), before.clone());
-        packed.multiply(left, &mut replaced);
-        packed.multiply_add(left, &mut added);
-        for place in 0..before.len() {
-            let terms =
-                (0..inner).map(|k| at(left, place / columns, k) * at(right, k, place % columns));
-            let product: f32 = terms.sum();
+        packed.multiply(factor, &mut replaced);
+        packed.multiply_add(factor, &mut added);
+        let pairs = left
+            .chunks(inner)
+            .flat_map(|row| right.chunks(inner).map(move |column| dot(row, column)));
+        for (place, product) in pairs.enumerate() {
             assert_eq!(
                 (replaced[place], added[place]),
                 (product, before[place] + product),
                 "case {case}"
             );
+        }
+    }
+}
+
+#[test]
+fn integers_keep_zeros_and_pass_on_what_is_not_a_number() {
+    let format = Precision::Auto.of_layers();
+    let packed = Packed::new(format, Matrix::new(&[0.0, 1.0, 0.0, 0.0], 2));
+    let mut out = [9.0; 6];
+    packed.multiply(
+        Matrix::new(&[0.0, 0.0, 0.0, 5.0, f32::NAN, 1.0], 2),
+        &mut out,
+    );
+    assert_eq!(out[..4], [0.0; 4]);
+    assert!(out[5].is_nan());
+}
+
+#[test]
+fn the_quick_predictor_is_near_the_exact_one_for_words_of_every_rank() {
+    let settings = Settings {
+        layers: Some(vec![48, 64]),
+        ..Settings::default()
+    };
+    let shape = Plan::new(&settings, 7000, 1000).unwrap().shape;
+    let mut weights = noise(shape.weight_count(), &mut random(5));
+    super::simd::scale(&mut weights, 0.4);
+    for (rank, bias) in weights[shape.output_bias()].iter_mut().enumerate() {
+        *bias = -(rank as f32 + 1.0).ln();
+    }
+    weights[shape.output_bias().start + 1] = -10_000.0;
+    let network = |precision| Network::new(shape.clone(), precision, weights.clone().into());
+    let exact = Predictor::new(network(Precision::F32).into());
+    let quick = Predictor::new(network(Precision::Auto).in_integers().into());
+    let (mut alone, mut batch, mut truth) =
+        ([quick.start()], vec![quick.start(); 13], [exact.start()]);
+    for word in 10..30 {
+        let [probs, batched, truths] = [
+            (&quick, &mut alone[..]),
+            (&quick, &mut batch),
+            (&exact, &mut truth),
+        ]
+        .map(|(predictor, states)| {
+            predictor.advance(states, &vec![Input::Word(word); states.len()]);
+            predictor.predict(states).remove(0).probs
+        });
+        assert!(probs == batched);
+        assert!((probs.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+        for (words, most_apart) in [(0..1024, 0.015), (1024..4096, 0.04), (4096..7000, 0.12)] {
+            let (probs, truths) = (&probs[words.clone()], &truths[words]);
+            let mass: f32 = truths.iter().sum();
+            let apart: f32 = probs
+                .iter()
+                .zip(truths)
+                .map(|(a, b)| (a - b).abs() / 2.0)
+                .sum();
+            assert!(apart < most_apart * mass, "{apart} of {mass}");
+            assert!((probs.iter().sum::<f32>() / mass - 1.0).abs() < 0.04);
         }
     }
 }
@@ -91,7 +176,7 @@ fn a_sample_stands_for_the_whole_vocabulary() {
 }
 
 /// Compares each tensor's gradient with central differences along itself and along a random
-/// direction. The window has two unequal groups of streams, two bands and several blocks of
+/// direction, and with that from narrow numbers. The window has two unequal groups of streams, two bands and several blocks of
 /// softmax tiles, carried states, and units that end inside it.
 fn check_gradient(settings: Settings) {
     let settings = Settings {
@@ -117,10 +202,9 @@ fn check_gradient(settings: Settings) {
     let counts: Vec<f32> = (1..=shape.events.count())
         .map(|rank| 1e4 / rank as f32)
         .collect();
-    let mut learner = Learner::new(&plan, &counts);
-    let mut learn = |weights: &[f32]| {
+    let learn_by = |plan: &Plan, weights: &[f32]| {
         let mut gradient = Gradient::zero(shape);
-        let loss = learner.learn(
+        let loss = Learner::new(plan, &counts).learn(
             weights,
             &window,
             &mut states.clone(),
@@ -130,7 +214,13 @@ fn check_gradient(settings: Settings) {
         (loss, gradient)
     };
 
-    let gradient = learn(&weights).1;
+    let learn = |weights: &[f32]| learn_by(&plan, weights);
+    let narrow = Plan {
+        precision: Precision::Auto,
+        ..Plan::new(&settings, WORDS, 1000).unwrap()
+    };
+
+    let (gradient, rounded) = (learn(&weights).1, learn_by(&narrow, &weights).1);
     for (event, &touched) in (0..).zip(&gradient.touched) {
         assert!(
             touched
@@ -147,6 +237,9 @@ fn check_gradient(settings: Settings) {
         let slopes = &gradient.values[tensor.clone()];
         let norm = dot(slopes, slopes).sqrt();
         assert!(norm > 1e-3, "{tensor:?} has no gradient");
+        let mut errors = rounded.values[tensor.clone()].to_vec();
+        add_scaled(&mut errors, slopes, -1.0);
+        assert!(dot(&errors, &errors).sqrt() < 0.04 * norm, "{tensor:?}");
         let steepest = slopes.iter().map(|slope| slope / norm).collect();
         for direction in [steepest, noise(tensor.len(), setup)] {
             const STEP: f32 = 0.02;

@@ -75,12 +75,9 @@ pub fn train(training: Training, settings: &Settings) -> Result<Trained<Lstm>> {
     let stop = rayon::scope(|_| trainer.train(&mut run))?;
     let notes = trainer.notes(&run, stop)?;
     let network = Network::new(plan.shape.clone(), plan.precision, run.best_weights.into());
+    let neutral = gaps::neutral_state(&network, &trainer.train);
     Ok(Trained {
-        model: Lstm {
-            vocabulary: training.vocabulary.clone(),
-            neutral: gaps::neutral_state(&network, &trainer.train),
-            network: network.into(),
-        },
+        model: Lstm::new(training.vocabulary.clone(), network, neutral),
         details: vec![("lstm_check", run.history.learning_curve())],
         notes,
     })
