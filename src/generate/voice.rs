@@ -1,5 +1,7 @@
 //! Each kind of model as something that proposes lines in the context of a song.
 
+use std::cell::OnceCell;
+
 use super::Random;
 use super::composer::Written;
 use super::exact::{self, Tables};
@@ -7,7 +9,7 @@ use super::guide::Guide;
 use super::judge::Judge;
 use super::particles::{self, Reader, Search, pick};
 use super::plan::Plan;
-use crate::model::blend::{self, Blend};
+use crate::model::blend::{self, Blend, Dense};
 use crate::model::hmm::Hmm;
 use crate::model::lstm::{self, Input, Lstm};
 use crate::model::vocabulary::LINE_START;
@@ -65,17 +67,20 @@ impl Chains<'_> {
 /// A line comes from one of some backoff models: an n-gram, or the states of an HMM.
 struct Mixture<'a> {
     chains: Chains<'a>,
+    /// For each model, what exact sampling keeps of it, and what particles do.
     tables: Vec<Tables>,
+    dense: Vec<OnceCell<Dense>>,
     /// P(model | the other lines).
     prior: Vec<f32>,
 }
 
 impl<'a> Mixture<'a> {
     fn new(chains: Chains<'a>) -> Self {
-        let tables = chains.models().iter().map(|_| Tables::default()).collect();
+        let count = chains.models().len();
         Self {
             chains,
-            tables,
+            tables: (0..count).map(|_| Tables::default()).collect(),
+            dense: vec![OnceCell::new(); count],
             prior: vec![1.0],
         }
     }
@@ -122,11 +127,11 @@ impl Voice for Mixture<'_> {
         judge: &mut Judge,
         random: &mut Random,
     ) -> Option<Written> {
-        let model = self.chains.models()[pick(&self.weights(course.0), random)?];
-        let mut unigram = vec![0.0; course.0.vocabulary.size()];
-        model.successors(&[], &mut |word, prob| unigram[word as usize] = prob);
+        let index = pick(&self.weights(course.0), random)?;
+        let model = self.chains.models()[index];
+        let dense = self.dense[index].get_or_init(|| Dense::new(model, course.0.vocabulary.size()));
         particles::search(
-            &Dense { model, unigram },
+            &Chain { model, dense },
             vec![LINE_START],
             course,
             search,
@@ -137,12 +142,12 @@ impl Voice for Mixture<'_> {
 }
 
 /// A backoff model that gives every word's probability at once.
-struct Dense<'a> {
+struct Chain<'a> {
     model: &'a dyn Backoff,
-    unigram: Vec<f32>,
+    dense: &'a Dense,
 }
 
-impl Reader for Dense<'_> {
+impl Reader for Chain<'_> {
     type State = Vec<WordId>;
 
     fn advance(&self, histories: &mut [Vec<WordId>], inputs: &[Input]) {
@@ -155,20 +160,7 @@ impl Reader for Dense<'_> {
     }
 
     fn predict(&self, histories: &[Vec<WordId>]) -> Vec<Vec<f32>> {
-        let predict = |history: &Vec<WordId>| {
-            let (mut probs, mut seen) = (self.unigram.clone(), Vec::new());
-            for length in 1..self.model.order().min(history.len() + 1) {
-                let weight = self
-                    .model
-                    .successors(&history[history.len() - length..], &mut |word, prob| {
-                        seen.push((word, prob))
-                    });
-                probs.iter_mut().for_each(|prob| *prob *= weight);
-                seen.drain(..)
-                    .for_each(|(word, prob)| probs[word as usize] = prob);
-            }
-            probs
-        };
+        let predict = |history: &Vec<WordId>| self.dense.probs(self.model, history).0;
         histories.iter().map(predict).collect()
     }
 }
@@ -233,23 +225,27 @@ impl<R: Reader> Voice for Recurrent<'_, R> {
     }
 }
 
-macro_rules! reader {
-    ($model:ty, $state:ty) => {
-        impl Reader for $model {
-            type State = $state;
+impl Reader for Lstm {
+    type State = lstm::State;
 
-            fn advance(&self, states: &mut [$state], inputs: &[Input]) {
-                <$model>::advance(self, states, inputs);
-            }
+    fn advance(&self, states: &mut [lstm::State], inputs: &[Input]) {
+        self.advance(states, inputs);
+    }
 
-            fn predict(&self, states: &[$state]) -> Vec<Vec<f32>> {
-                <$model>::predict(self, states)
-                    .into_iter()
-                    .map(|next| next.probs)
-                    .collect()
-            }
-        }
-    };
+    fn predict(&self, states: &[lstm::State]) -> Vec<Vec<f32>> {
+        let predictions = self.predict(states).into_iter();
+        predictions.map(|next| next.probs).collect()
+    }
 }
-reader!(Lstm, lstm::State);
-reader!(Blend, blend::State);
+
+impl Reader for Blend {
+    type State = blend::State;
+
+    fn advance(&self, states: &mut [blend::State], inputs: &[Input]) {
+        self.advance(states, inputs);
+    }
+
+    fn predict(&self, states: &[blend::State]) -> Vec<Vec<f32>> {
+        self.predict(states)
+    }
+}

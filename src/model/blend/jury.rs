@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::Parts;
 use super::ablation::Ablation;
 use super::items::{LINES_GIVEN, Origin, Pool, Random, Standing};
-use super::network::{add_scaled, dot, softmax};
+use super::network::{add_scaled, softmax};
 use super::ranker::{GROUPS, Ranker};
-use crate::model::{Draft, Gap, Model, Training};
+use crate::model::{Draft, Gap, GapScore, Model, Training};
 use crate::progress::Progress;
 use crate::text::Lexicon;
 
@@ -21,6 +21,8 @@ const NEXT_LINES: (usize, usize) = (300, 299);
 
 /// A candidate's scores by the ranker, the HMM and the LSTM.
 type Votes = [f32; 3];
+const HMM: usize = 1;
+const LSTM: usize = 2;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Jury {
@@ -69,7 +71,7 @@ fn lstm_votes(parts: &Parts, lexicon: &Lexicon, gaps: &[Gap], ranked: &[&[f32]])
         })
         .collect();
     let scores = parts.lstm.score_gaps(lexicon, &narrowed);
-    let spread = |((gap, shortlist), scores): ((&Gap, Vec<usize>), Vec<crate::model::GapScore>)| {
+    let spread = |((gap, shortlist), scores): ((&Gap, Vec<usize>), Vec<GapScore>)| {
         let least = scores.iter().map(|score| score.fit).reduce(f32::min);
         let mut votes = vec![least.unwrap_or(0.0); gap.candidates.len()];
         shortlist
@@ -130,21 +132,15 @@ impl Trials {
 
 impl Jury {
     pub fn score(self, votes: Votes) -> f32 {
-        dot(&self.weights, &votes)
+        self.weights.iter().zip(votes).map(|(a, b)| a * b).sum()
     }
 
     pub fn train(training: Training, parts: &Parts, ranker: &Ranker) -> (Self, Vec<Ablation>) {
         let trials = trials(training, parts, ranker);
-        let fitted = |heard: Votes| {
-            Self::fit(
-                trials.iter().flat_map(|trials| &trials.votes).collect(),
-                heard,
-            )
-        };
-        let (jury, without) = (
-            fitted([1.0; 3]),
-            [[1.0, 0.0, 1.0], [1.0, 1.0, 0.0]].map(fitted),
-        );
+        let gaps: Vec<&Vec<Votes>> = trials.iter().flat_map(|trials| &trials.votes).collect();
+        let jury = Self::fit(&gaps, None);
+        let jurors = [(HMM, "hmm"), (LSTM, "lstm")];
+        let jurors = jurors.map(|(juror, part)| (juror, part, Self::fit(&gaps, Some(juror))));
         let mut ablations = Vec::new();
         for trials in trials.iter().filter(|trials| !trials.votes.is_empty()) {
             let ((task, metric), items) = (trials.task, trials.votes.len());
@@ -160,19 +156,19 @@ impl Jury {
                     items,
                 })
             };
-            for (juror, part) in [(1, "hmm"), (2, "lstm")] {
+            for (juror, part, without) in jurors {
                 // Among many, the LSTM has read only the ranker's choice, so it is not alone.
-                let alone = (juror == 1 || task == "cloze")
+                let alone = (juror == HMM || task == "cloze")
                     .then(|| trials.measure(|_, _, votes| votes[juror]));
                 add(
                     part,
-                    trials.measure(|_, _, votes| without[juror - 1].score(votes)),
+                    trials.measure(|_, _, votes| without.score(votes)),
                     alone,
                 );
             }
             for (group, (_, part)) in GROUPS.into_iter().enumerate() {
                 let score = |gap: usize, line: usize, votes: Votes| {
-                    jury.score([trials.ranked[gap][group + 1][line], votes[1], votes[2]])
+                    jury.score([trials.ranked[gap][group + 1][line], votes[HMM], votes[LSTM]])
                 };
                 add(part, trials.measure(score), None);
             }
@@ -181,15 +177,19 @@ impl Jury {
     }
 
     /// Minimises the cross-entropy of the true lines, drawn towards the ranker alone, one weight
-    /// at a time by Newton's method. Jurors that are not `heard` keep the weight 0.
-    fn fit(gaps: Vec<&Vec<Votes>>, heard: Votes) -> Self {
+    /// at a time by Newton's method. An `unheard` juror keeps the weight 0.
+    fn fit(gaps: &[&Vec<Votes>], unheard: Option<usize>) -> Self {
         const PULL: f32 = 50.0;
         const FLUKES: f32 = 0.001;
         let default = [1.0, 0.0, 0.0];
         let mut jury = Self { weights: default };
-        for juror in (0..3).cycle().take(30).filter(|&juror| heard[juror] > 0.0) {
+        for juror in (0..3)
+            .cycle()
+            .take(30)
+            .filter(|&juror| Some(juror) != unheard)
+        {
             let mut sums = [PULL * (jury.weights[juror] - default[juror]), PULL];
-            for votes in &gaps {
+            for votes in gaps {
                 let mut shares: Vec<f32> = votes.iter().map(|&votes| jury.score(votes)).collect();
                 softmax(&mut shares);
                 let moment = |power| {

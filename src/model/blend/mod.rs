@@ -5,6 +5,7 @@
 //! its score with those of the HMM and the LSTM, for ranking whole lines.
 
 mod ablation;
+mod dense;
 pub mod items;
 mod jury;
 mod lists;
@@ -20,10 +21,11 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::{Archive, Writer};
 use super::hmm::Hmm;
-use super::lstm::{Input, Lstm, Prediction};
+use super::lstm::{Input, Lstm};
 use super::ngram::Ngram;
 use super::{Gap, GapScore, Model, Song, Trained, Training, Vocabulary};
 use crate::text::Lexicon;
+pub use dense::Dense;
 use jury::Jury;
 use mixer::Mixer;
 pub use mixer::State;
@@ -104,15 +106,16 @@ impl Blend {
     }
 
     pub fn load(file: &Archive, vocabulary: Vocabulary) -> Result<Self> {
+        let parts = Parts {
+            ngram: Ngram::load(&file.part("ngram"), vocabulary.clone())?,
+            hmm: Hmm::load(&file.part("hmm"), vocabulary.clone())?,
+            lstm: Lstm::load(&file.part("lstm"), vocabulary)?,
+        };
         Ok(Self {
-            mixer: Mixer::load(&file.part("mixer"), &vocabulary)?,
+            mixer: Mixer::load(&file.part("mixer"), &parts)?,
             ranker: Ranker::load(&file.part("ranker"))?,
             jury: file.json("jury")?,
-            parts: Parts {
-                ngram: Ngram::load(&file.part("ngram"), vocabulary.clone())?,
-                hmm: Hmm::load(&file.part("hmm"), vocabulary.clone())?,
-                lstm: Lstm::load(&file.part("lstm"), vocabulary)?,
-            },
+            parts,
         })
     }
 
@@ -130,8 +133,8 @@ impl Blend {
         self.mixer.advance(&self.parts, states, inputs);
     }
 
-    /// What may follow each state.
-    pub fn predict(&self, states: &[State]) -> Vec<Prediction> {
+    /// For each state, the probability of each word and of the line's end.
+    pub fn predict(&self, states: &[State]) -> Vec<Vec<f32>> {
         self.mixer.predict(&self.parts, states)
     }
 }

@@ -1,9 +1,12 @@
 //! Small feed-forward networks of one fixed width, and their training.
 
+use std::hint::black_box;
+
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::items::Random;
+use crate::model::lstm::simd::vectorized;
 
 pub const WIDTH: usize = 32;
 /// A layer's outputs, or the weights from one input to them.
@@ -28,21 +31,30 @@ pub struct Trace {
     pub output: Units,
 }
 
+/// A yes or no as an input.
+pub fn flag(holds: bool) -> f32 {
+    holds.into()
+}
+
+#[inline(always)]
 pub fn add_scaled<const N: usize>(sum: &mut [f32; N], scale: f32, values: &[f32; N]) {
     for (sum, value) in sum.iter_mut().zip(values) {
         *sum += scale * value;
     }
 }
 
-/// Sums in lanes, which the compiler may then keep in vector registers.
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+/// For short vectors, where choosing a vector width would cost more than it saves.
+#[inline(always)]
+pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
+    const { assert!(N.is_multiple_of(8)) };
     let mut lanes = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
+    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
+        for lane in 0..8 {
+            lanes[lane] += a[lane] * b[lane];
+        }
     }
-    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
-    lanes.into_iter().chain(rest).sum()
+    let [a, b, c, d, e, f, g, h] = lanes;
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
 
 /// Turns scores into shares that sum to one.
@@ -55,15 +67,31 @@ pub fn softmax(scores: &mut [f32]) {
     scores.iter_mut().for_each(|score| *score /= total);
 }
 
-/// Calls back with the index of each value but the zeros, which are many and unpredictable.
-fn nonzero(values: &[f32], mut each: impl FnMut(usize)) {
-    for (chunk, values) in values.chunks(64).enumerate() {
-        let flags = values.iter().rev().map(|&value| u64::from(value != 0.0));
-        let mut bits = flags.fold(0, |bits, flag| bits << 1 | flag);
-        while bits != 0 {
-            each(chunk * 64 + bits.trailing_zeros() as usize);
-            bits &= bits - 1;
+// `black_box` keeps the compiler from vectorising across rows, which is many times slower.
+vectorized! {
+    /// A layer's units, before they are rectified. The row after the inputs' holds the biases.
+    fn layer_units(rows: &[Units], input: &[f32]) -> Units {
+        let mut units = rows[input.len()];
+        for (row, &value) in rows.iter().zip(input) {
+            add_scaled(&mut units, value, row);
         }
+        units
+    }
+
+    fn add_layer_gradient(rows: &mut [Units], input: &[f32], slope: &Units) {
+        add_scaled(&mut rows[input.len()], 1.0, slope);
+        for (row, &value) in rows.iter_mut().zip(input) {
+            add_scaled(black_box(row), value, slope);
+        }
+    }
+
+    /// The loss's slope at the inputs of the first [`WIDTH`] rows, given that at their units.
+    fn slope_below(rows: &[Units], slope: &Units) -> Units {
+        let mut below = [0.0; WIDTH];
+        for (below, row) in below.iter_mut().zip(rows) {
+            *below = dot(black_box(row), slope);
+        }
+        below
     }
 }
 
@@ -107,15 +135,12 @@ impl Stack {
             } else {
                 &layers[layer - 1]
             };
-            let rows = &weights[self.rows(layer)];
-            let mut units = rows[input.len()];
-            nonzero(input, |index| {
-                add_scaled(&mut units, input[index], &rows[index])
-            });
-            layers[layer] = match layer + 1 == self.depth {
-                true => units,
-                false => units.map(|unit| unit.max(0.0)),
-            };
+            layers[layer] = layer_units(&weights[self.rows(layer)], input);
+            if layer + 1 < self.depth {
+                for unit in &mut layers[layer] {
+                    *unit = unit.max(0.0);
+                }
+            }
         }
         let output = layers[self.depth - 1];
         Trace { layers, output }
@@ -137,15 +162,12 @@ impl Stack {
             } else {
                 &trace.layers[layer - 1]
             };
-            let rows = &mut gradient[self.rows(layer)];
-            add_scaled(&mut rows[input.len()], 1.0, &slope);
-            nonzero(input, |index| {
-                add_scaled(&mut rows[index], input[index], &slope)
-            });
+            add_layer_gradient(&mut gradient[self.rows(layer)], input, &slope);
             if layer > 0 {
-                let (rows, mut below) = (&weights[self.rows(layer)], [0.0; WIDTH]);
-                nonzero(input, |index| below[index] = dot(&rows[index], &slope));
-                slope = below;
+                slope = slope_below(&weights[self.rows(layer)], &slope);
+                for (slope, &unit) in slope.iter_mut().zip(input) {
+                    *slope *= flag(unit > 0.0);
+                }
             }
         }
         slope
@@ -153,7 +175,7 @@ impl Stack {
 
     /// The loss's slope at [`WIDTH`] inputs, from the input `first` on.
     pub fn input_slope(self, weights: &[Units], first: usize, slope: &Units) -> Units {
-        std::array::from_fn(|index| dot(&weights[self.start + first + index], slope))
+        slope_below(&weights[self.start + first..], slope)
     }
 }
 

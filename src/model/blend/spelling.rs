@@ -188,6 +188,8 @@ pub struct Outline<'a> {
     pub last: &'a Spelling,
     pub text: u64,
     pub moras: u32,
+    /// ln of one more than that.
+    pub ln_moras: f32,
     pub phrases: u32,
     pub pattern: u64,
     pub scripts: Scripts,
@@ -207,6 +209,7 @@ impl<'a> Outline<'a> {
             last,
             text: 0,
             moras: 0,
+            ln_moras: 0.0,
             phrases: 0,
             pattern: 0,
             scripts: Scripts::default(),
@@ -228,6 +231,7 @@ impl<'a> Outline<'a> {
                 line.pattern = join(line.pattern, line.moras.into());
             }
         }
+        line.ln_moras = (line.moras as f32 + 1.0).ln();
         Some(line)
     }
 

@@ -66,7 +66,7 @@ impl Situation {
             .masses
             .iter_mut()
             .zip(EXPERTS)
-            .filter(|(_, expert)| expert.0 == source)
+            .filter(|(_, expert)| *expert == source)
         {
             *mass = 0.0;
         }

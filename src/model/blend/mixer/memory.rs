@@ -1,10 +1,10 @@
-//! What the blend remembers of a song so far.
+//! What the blend remembers of a song so far, beside the LSTM's state.
 
 use std::sync::Arc;
 
 use super::tables::Tables;
-use crate::model::blend::Parts;
-use crate::model::blend::network::dot;
+use crate::model::hmm::Hmm;
+use crate::model::lstm::simd::{add_scaled, dot};
 use crate::model::lstm::{self, Input};
 use crate::model::vocabulary::LINE_END;
 use crate::model::{Draft, DraftLine, WordId};
@@ -14,28 +14,18 @@ use crate::text::Token;
 const EVENTS: usize = 1000;
 const LINES: usize = 64;
 
-/// A word or a line's end, with what stood before it.
-#[derive(Clone)]
-pub struct Event {
-    pub word: WordId,
-    /// How many events before it equal those before the coming one.
-    pub matched: u8,
-    /// The direction of the LSTM's output before it.
-    pub cue: Arc<[f32]>,
-}
-
 /// A line, finished or not.
 #[derive(Clone, Default)]
-pub struct Verse {
+pub struct SungLine {
     /// Each word's id in place of its index in a lexicon.
     tokens: Vec<Token>,
-    pub stanza: u32,
+    stanza: u32,
     /// The lines before it in its stanza.
     pub seat: usize,
     pub moras: i32,
 }
 
-impl Verse {
+impl SungLine {
     pub fn words(&self) -> impl DoubleEndedIterator<Item = WordId> + ExactSizeIterator {
         self.tokens.iter().map(|token| token.word() as WordId)
     }
@@ -45,18 +35,29 @@ impl Verse {
     }
 }
 
-/// The blend's state before the next event of a song.
 #[derive(Clone)]
-pub struct State {
-    pub(super) lstm: lstm::State,
-    pub(super) cue: Arc<[f32]>,
-    pub(super) events: Vec<Event>,
-    pub(super) lines: Arc<Vec<Verse>>,
-    pub(super) line: Verse,
+pub struct Memory {
+    /// Each word and line end, the oldest first.
+    pub words: Vec<WordId>,
+    /// For each, how many events before it equal those before the coming one.
+    pub matched: Vec<u8>,
+    /// The direction of the LSTM's output before each, and now.
+    pub cues: Vec<Arc<[f32]>>,
+    pub cue: Arc<[f32]>,
+    pub lines: Arc<Vec<SungLine>>,
+    pub line: SungLine,
     /// By word: how much likelier the states that the HMM expects make it.
-    pub(super) leanings: Arc<[f32]>,
+    pub leanings: Arc<Vec<f32>>,
     /// Running shares of the words that had been used before, alone and after the same word.
-    pub(super) reuse: [f32; 2],
+    pub reuse: [f32; 2],
+}
+
+/// What the LSTM reads, as an event of the vocabulary.
+pub fn event(input: Input) -> WordId {
+    match input {
+        Input::Word(word) => word,
+        Input::LineEnd | Input::StanzaEnd => LINE_END,
+    }
 }
 
 fn cue(state: &lstm::State) -> Arc<[f32]> {
@@ -65,117 +66,100 @@ fn cue(state: &lstm::State) -> Arc<[f32]> {
     output.iter().map(|value| value / length).collect()
 }
 
-impl State {
-    pub(super) fn new(parts: &Parts, tables: &Tables) -> Self {
-        let lstm = parts.lstm.start();
-        let mut state = Self {
-            cue: cue(&lstm),
-            lstm,
-            events: Vec::new(),
+impl Memory {
+    /// Before a song's first word, where the LSTM is in the state given.
+    pub fn new(hmm: &Hmm, tables: &Tables, lstm: &lstm::State) -> Self {
+        let mut memory = Self {
+            words: Vec::new(),
+            matched: Vec::new(),
+            cues: Vec::new(),
+            cue: cue(lstm),
             lines: Arc::default(),
-            line: Verse::default(),
+            line: SungLine::default(),
             leanings: Arc::default(),
             reuse: [0.0; 2],
         };
-        state.expect_topic(parts, tables);
-        state
+        memory.expect_topic(hmm, tables);
+        memory
     }
 
     /// Takes in one event, after which the LSTM is in the state given.
-    pub(super) fn read(&mut self, parts: &Parts, tables: &Tables, input: Input, lstm: lstm::State) {
-        let word = match input {
-            Input::Word(word) => word,
-            Input::LineEnd | Input::StanzaEnd => LINE_END,
+    pub fn read(&mut self, hmm: &Hmm, tables: &Tables, input: Input, lstm: &lstm::State) {
+        self.remember(event(input), cue(lstm));
+        let (stanza, seat) = match input {
+            Input::Word(word) => {
+                let token = Token::new(word as usize, false, false);
+                self.line.tokens.push(token);
+                self.line.moras += i32::from(tables.moras[word as usize]);
+                return;
+            }
+            Input::LineEnd => (self.line.stanza, self.line.seat + 1),
+            Input::StanzaEnd => (self.line.stanza + 1, 0),
         };
-        let cue = std::mem::replace(&mut self.cue, cue(&lstm));
-        self.lstm = lstm;
-        self.events.push(Event {
-            word,
-            matched: 0,
-            cue,
-        });
-        let (mut run, mut longest) = (0, 0);
-        for event in &mut self.events {
-            let extended = if event.word == word {
-                event.matched.saturating_add(1)
-            } else {
-                0
-            };
-            (event.matched, run) = (run, extended);
-            longest = longest.max(event.matched);
-        }
-        for (reuse, length) in self.reuse.iter_mut().zip(1..) {
-            *reuse += 0.04 * (f32::from(longest >= length) - *reuse);
-        }
-        if self.events.len() > EVENTS {
-            self.events.drain(..EVENTS / 10);
-        }
-
-        if word != LINE_END {
-            self.line
-                .tokens
-                .push(Token::new(word as usize, false, false));
-            self.line.moras += i32::from(tables.moras[word as usize]);
-            return;
-        }
-        let next = match input {
-            Input::StanzaEnd => Verse {
-                stanza: self.line.stanza + 1,
-                ..Verse::default()
-            },
-            _ => Verse {
-                stanza: self.line.stanza,
-                seat: self.line.seat + 1,
-                ..Verse::default()
-            },
+        let next = SungLine {
+            stanza,
+            seat,
+            ..SungLine::default()
         };
         let lines = Arc::make_mut(&mut self.lines);
         lines.push(std::mem::replace(&mut self.line, next));
         lines.drain(..lines.len().saturating_sub(LINES));
-        self.expect_topic(parts, tables);
+        self.expect_topic(hmm, tables);
     }
 
-    fn expect_topic(&mut self, parts: &Parts, tables: &Tables) {
+    fn remember(&mut self, word: WordId, cue: Arc<[f32]>) {
+        let extend = |(&earlier, matched): (&WordId, &u8)| match earlier == word {
+            true => matched.saturating_add(1),
+            false => 0,
+        };
+        let extended = self.words.iter().zip(&self.matched).map(extend);
+        self.matched = std::iter::once(0).chain(extended).collect();
+        self.words.push(word);
+        self.cues.push(std::mem::replace(&mut self.cue, cue));
+        let longest = self.matched.iter().copied().fold(0, u8::max);
+        for (reuse, length) in self.reuse.iter_mut().zip(1..) {
+            *reuse += 0.04 * (f32::from(longest >= length) - *reuse);
+        }
+        if self.words.len() > EVENTS {
+            self.words.drain(..EVENTS / 10);
+            self.matched.drain(..EVENTS / 10);
+            self.cues.drain(..EVENTS / 10);
+        }
+    }
+
+    fn expect_topic(&mut self, hmm: &Hmm, tables: &Tables) {
         let written = self.lines.iter().map(|line| DraftLine {
             stanza: line.stanza,
             tokens: Some(&line.tokens),
         });
+        let coming = DraftLine {
+            stanza: self.line.stanza,
+            tokens: None,
+        };
         let draft = Draft {
-            lines: written
-                .chain([DraftLine {
-                    stanza: self.line.stanza,
-                    tokens: None,
-                }])
-                .collect(),
+            lines: written.chain([coming]).collect(),
             has_stanzas: self.line.stanza > 0,
             complete: false,
         };
-        let shares = parts.hmm.posterior(&tables.ids, &draft, self.lines.len());
+        let shares = hmm.posterior(&tables.ids, &draft, self.lines.len());
         let mut leanings = vec![0.0; tables.ids.len()];
-        for (share, state) in shares
-            .into_iter()
-            .zip(tables.leanings.chunks(tables.ids.len()))
-        {
-            leanings
-                .iter_mut()
-                .zip(state)
-                .for_each(|(sum, leaning)| *sum += share * leaning);
+        for (state, share) in tables.leanings.chunks(tables.ids.len()).zip(shares) {
+            // A state that is all but ruled out would only make the products subnormal, and slow.
+            if share > 1e-6 {
+                add_scaled(&mut leanings, state, share);
+            }
         }
         self.leanings = leanings.into();
     }
 
     /// The finished line so many before this one.
-    pub(super) fn back(&self, lines: usize) -> Option<&Verse> {
+    pub fn back(&self, lines: usize) -> Option<&SungLine> {
         self.lines.get(self.lines.len().checked_sub(lines)?)
     }
 
     /// How far back the last line stands that has this one's place in its stanza.
-    pub(super) fn parallel(&self) -> Option<usize> {
-        let found = self
-            .lines
-            .iter()
-            .rev()
-            .position(|line| line.seat == self.line.seat);
-        found.map(|index| index + 1)
+    pub fn parallel(&self) -> Option<usize> {
+        let mut earlier = self.lines.iter().rev();
+        Some(earlier.position(|line| line.seat == self.line.seat)? + 1)
     }
 }

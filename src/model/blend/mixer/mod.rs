@@ -9,45 +9,53 @@ mod training;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::Parts;
 use super::network::Units;
+use super::{Dense, Parts};
 use crate::model::archive::{Archive, Array, Writer};
-use crate::model::lstm::{Input, Prediction};
-use crate::model::vocabulary::LINE_END;
-use crate::model::{Song, Vocabulary, WordId};
+use crate::model::lstm::{self, Input, Lstm, Prediction};
+use crate::model::vocabulary::{LINE_END, LINE_START};
+use crate::model::{Model, Song, WordId};
 use crate::progress::Progress;
-use experts::{Forecast, ngram_probs};
+use experts::{Expectations, Forecast};
 use gate::{Example, GATE, Situation, chance};
-pub use memory::State;
+use memory::Memory;
 use tables::Tables;
 
-/// Songs read side by side, for the LSTM's sake.
-const BATCH: usize = 48;
+/// The LSTM steps through so many songs side by side, and so far ahead of the mixture. Each song's
+/// stretch is then mixed in one go, while its memory is in the processor's cache.
+const SONGS_TOGETHER: usize = 16;
+const STRETCH: usize = 64;
 
 #[derive(Clone)]
 pub struct Mixer {
     tables: Tables,
+    ngram: Dense,
     weights: Array<Units>,
 }
 
-/// An event of a song, with what the two language models expected.
+/// The blend's state before the next event of a song.
+#[derive(Clone)]
+pub struct State {
+    lstm: lstm::State,
+    memory: Memory,
+}
+
+/// An event of a song, with all that stood before it.
+#[derive(Clone, Copy)]
 struct Moment<'a> {
     tables: &'a Tables,
-    state: &'a State,
+    memory: &'a Memory,
     event: WordId,
     repeated: bool,
-    lstm: Vec<f32>,
-    ngram: (Vec<f32>, [f32; 4]),
 }
 
 impl Moment<'_> {
-    fn example(self) -> Example {
-        let Self { state, event, .. } = self;
-        let alone = [&self.lstm, &self.ngram.0].map(|probs| probs[event as usize].ln());
-        let forecast = Forecast::new(self.tables, state, self.lstm, self.ngram);
+    fn example(self, expected: Expectations) -> Example {
+        let alone = [&expected.lstm, &expected.ngram].map(|probs| probs[self.event as usize].ln());
+        let forecast = Forecast::new(self.tables, self.memory, expected);
         Example {
             situation: Situation::of(&forecast),
-            probs: (event != LINE_END).then(|| forecast.probs(state, event)),
+            probs: (self.event != LINE_END).then(|| forecast.probs(self.event)),
             repeated: self.repeated,
             alone,
         }
@@ -59,53 +67,89 @@ fn inputs(ids: &[WordId], song: &Song) -> Vec<(Input, bool)> {
     let mut inputs = Vec::with_capacity(song.events());
     let mut lines = song.lines().peekable();
     while let Some(line) = lines.next() {
-        let ends_stanza = lines.peek().is_some_and(|next| next.stanza != line.stanza);
-        let words = line
-            .tokens
-            .iter()
-            .map(|token| Input::Word(ids[token.word()]));
-        let end = if ends_stanza {
-            Input::StanzaEnd
-        } else {
-            Input::LineEnd
+        let words = line.tokens.iter().map(|token| ids[token.word()]);
+        let end = match lines.peek() {
+            Some(next) if next.stanza != line.stanza => Input::StanzaEnd,
+            _ => Input::LineEnd,
         };
-        inputs.extend(words.chain([end]).map(|input| (input, line.repeated)));
+        let events = words.map(Input::Word).chain([end]);
+        inputs.extend(events.map(|input| (input, line.repeated)));
     }
     inputs
 }
 
-fn lstm_states(states: &[State]) -> Vec<crate::model::lstm::State> {
+/// Reads a stretch of each song, the longest first. Gives its state before each event, and after the last.
+fn walk(
+    lstm: &Lstm,
+    states: &mut [lstm::State],
+    stretches: &[&[(Input, bool)]],
+) -> Vec<Vec<lstm::State>> {
+    let mut trails: Vec<_> = states.iter().map(|state| vec![state.clone()]).collect();
+    for step in 0..stretches[0].len() {
+        let inputs = stretches.iter().map_while(|song| Some(song.get(step)?.0));
+        let inputs: Vec<Input> = inputs.collect();
+        let states = &mut states[..inputs.len()];
+        lstm.advance(states, &inputs);
+        for (trail, state) in trails.iter_mut().zip(states) {
+            trail.push(state.clone());
+        }
+    }
+    trails
+}
+
+fn lstm_states(states: &[State]) -> Vec<lstm::State> {
     states.iter().map(|state| state.lstm.clone()).collect()
 }
 
 impl Mixer {
+    fn new(parts: &Parts, tables: Tables, weights: Array<Units>) -> Self {
+        Self {
+            ngram: Dense::new(&parts.ngram, tables.ids.len()),
+            tables,
+            weights,
+        }
+    }
+
     pub fn start(&self, parts: &Parts) -> State {
-        State::new(parts, &self.tables)
+        let lstm = parts.lstm.start();
+        let memory = Memory::new(&parts.hmm, &self.tables, &lstm);
+        State { lstm, memory }
     }
 
     pub fn advance(&self, parts: &Parts, states: &mut [State], inputs: &[Input]) {
         let mut lstm = lstm_states(states);
         parts.lstm.advance(&mut lstm, inputs);
         for ((state, &input), lstm) in states.iter_mut().zip(inputs).zip(lstm) {
-            state.read(parts, &self.tables, input, lstm);
+            state.memory.read(&parts.hmm, &self.tables, input, &lstm);
+            state.lstm = lstm;
         }
     }
 
-    pub fn predict(&self, parts: &Parts, states: &[State]) -> Vec<Prediction> {
-        let mix = |(state, lstm): (&State, Prediction)| {
-            let ngram = ngram_probs(&parts.ngram, &self.tables, state);
-            let forecast = Forecast::new(&self.tables, state, lstm.probs, ngram);
+    fn expectations(&self, parts: &Parts, memory: &Memory, lstm: Prediction) -> Expectations {
+        let history: Vec<WordId> = [LINE_START]
+            .into_iter()
+            .chain(memory.line.words())
+            .collect();
+        let (ngram, backoffs) = self.ngram.probs(&parts.ngram, &history);
+        Expectations {
+            lstm: lstm.probs,
+            ngram,
+            backoffs,
+        }
+    }
+
+    pub fn predict(&self, parts: &Parts, states: &[State]) -> Vec<Vec<f32>> {
+        let mix = |(State { memory, .. }, lstm): (&State, Prediction)| {
+            let expected = self.expectations(parts, memory, lstm);
+            let forecast = Forecast::new(&self.tables, memory, expected);
             let decision = Situation::of(&forecast).decide(&self.weights);
             let goes_on = chance(-decision.end_odds);
-            let mut probs = forecast.mix(state, decision.shares.map(|share| goes_on * share));
+            let mut probs = forecast.mix(decision.shares.map(|share| goes_on * share));
             probs[LINE_END as usize] = chance(decision.end_odds);
-            Prediction { probs, ..lstm }
+            probs
         };
-        states
-            .par_iter()
-            .zip(parts.lstm.predict(&lstm_states(states)))
-            .map(mix)
-            .collect()
+        let lstm = parts.lstm.predict(&lstm_states(states));
+        states.par_iter().zip(lstm).map(mix).collect()
     }
 
     /// What `each` makes of every event of each song, given the song's index.
@@ -114,51 +158,42 @@ impl Mixer {
         parts: &Parts,
         ids: &[WordId],
         songs: &[&Song],
-        each: impl Fn(usize, Moment) -> T + Sync,
+        progress: &Progress,
+        each: impl Fn(usize, Moment, Expectations) -> T + Sync,
     ) -> Vec<Vec<T>> {
-        let mut order: Vec<usize> = (0..songs.len()).collect();
-        order.sort_by_key(|&song| std::cmp::Reverse(songs[song].events()));
-        let read_batch = |batch: &[usize]| {
-            let inputs: Vec<_> = batch.iter().map(|&song| inputs(ids, songs[song])).collect();
-            let mut made: Vec<(usize, Vec<T>)> =
-                batch.iter().map(|&song| (song, Vec::new())).collect();
-            let mut states = vec![self.start(parts); batch.len()];
-            for step in 0..inputs[0].len() {
-                let (now, repeated): (Vec<Input>, Vec<bool>) = inputs
-                    .iter()
-                    .map_while(|song| song.get(step).copied())
-                    .unzip();
-                states.truncate(now.len());
-                for (row, lstm) in parts
-                    .lstm
-                    .predict(&lstm_states(&states))
-                    .into_iter()
-                    .enumerate()
-                {
-                    let (tables, state) = (&self.tables, &states[row]);
-                    let moment = Moment {
-                        tables,
-                        state,
-                        event: if let Input::Word(word) = now[row] {
-                            word
-                        } else {
-                            LINE_END
-                        },
-                        repeated: repeated[row],
-                        lstm: lstm.probs,
-                        ngram: ngram_probs(&parts.ngram, tables, state),
-                    };
-                    made[row].1.push(each(batch[row], moment));
+        let (start, tables) = (self.start(parts), &self.tables);
+        let read_together = |group: &[usize]| {
+            let inputs: Vec<_> = group.iter().map(|&song| inputs(ids, songs[song])).collect();
+            let mut made: Vec<(usize, Vec<T>)> = group.iter().map(|&song| (song, vec![])).collect();
+            let mut states = vec![start.lstm.clone(); group.len()];
+            let mut memories = vec![start.memory.clone(); group.len()];
+            for number in 0..inputs[0].len().div_ceil(STRETCH) {
+                let stretches = inputs.iter().map(|song| song.chunks(STRETCH).nth(number));
+                let stretches: Vec<_> = stretches.flatten().collect();
+                let trails = walk(&parts.lstm, &mut states, &stretches);
+                for (row, (stretch, trail)) in stretches.into_iter().zip(trails).enumerate() {
+                    let (memory, (song, made)) = (&mut memories[row], &mut made[row]);
+                    let predictions = parts.lstm.predict(&trail[..stretch.len()]);
+                    let steps = stretch.iter().zip(predictions).zip(&trail[1..]);
+                    for ((&(input, repeated), lstm), after) in steps {
+                        let moment = Moment {
+                            tables,
+                            memory,
+                            event: memory::event(input),
+                            repeated,
+                        };
+                        made.push(each(*song, moment, self.expectations(parts, memory, lstm)));
+                        memory.read(&parts.hmm, tables, input, after);
+                    }
+                    progress.advance(stretch.len() as u64);
                 }
-                self.advance(parts, &mut states, &now);
             }
             made
         };
-        let mut made: Vec<_> = order
-            .par_chunks(BATCH)
-            .with_max_len(1)
-            .flat_map_iter(read_batch)
-            .collect();
+        let mut order: Vec<usize> = (0..songs.len()).collect();
+        order.sort_by_key(|&song| std::cmp::Reverse(songs[song].events()));
+        let groups = order.par_chunks(SONGS_TOGETHER).with_max_len(1);
+        let mut made: Vec<_> = groups.flat_map_iter(read_together).collect();
         made.sort_unstable_by_key(|made| made.0);
         made.into_iter().map(|made| made.1).collect()
     }
@@ -167,9 +202,8 @@ impl Mixer {
         let events = songs.iter().map(Song::events).sum::<usize>();
         let progress = Progress::new("scoring", Some(events as u64));
         let songs: Vec<&Song> = songs.iter().collect();
-        self.read(parts, ids, &songs, |_, moment| {
-            progress.advance(1);
-            moment.example().ln_prob(&self.weights)
+        self.read(parts, ids, &songs, &progress, |_, moment, expected| {
+            moment.example(expected).ln_prob(&self.weights)
         })
     }
 
@@ -178,12 +212,10 @@ impl Mixer {
         self.tables.save(file)
     }
 
-    pub fn load(file: &Archive, vocabulary: &Vocabulary) -> Result<Self> {
+    pub fn load(file: &Archive, parts: &Parts) -> Result<Self> {
         let weights: Array<Units> = file.array("weights")?;
         ensure!(weights.len() == GATE.end(), super::OTHER_VERSION);
-        Ok(Self {
-            tables: Tables::load(file, vocabulary)?,
-            weights,
-        })
+        let tables = Tables::load(file, parts.ngram.vocabulary())?;
+        Ok(Self::new(parts, tables, weights))
     }
 }

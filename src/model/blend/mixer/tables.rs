@@ -9,7 +9,7 @@ use crate::model::blend::Parts;
 use crate::model::blend::lists::Lists;
 use crate::model::blend::spelling::Spelling;
 use crate::model::vocabulary::FIRST_WORD;
-use crate::model::{Backoff, Training, Vocabulary, WordId};
+use crate::model::{Training, Vocabulary, WordId};
 
 /// The most training songs in which each state's words are counted.
 const TOPIC_SONGS: usize = 5000;
@@ -25,8 +25,6 @@ pub enum Likeness {
 
 #[derive(Clone)]
 pub struct Tables {
-    /// The n-gram's distribution after the empty history.
-    pub unigram: Array<f32>,
     /// One over each word's relative frequency.
     pub rarity: Array<f32>,
     pub moras: Array<u8>,
@@ -43,16 +41,11 @@ impl Tables {
     pub fn new(training: Training, parts: &Parts) -> Self {
         let vocabulary = training.vocabulary;
         let ids: Vec<WordId> = (0..vocabulary.size() as WordId).collect();
-        let mut unigram = vec![0.0; ids.len()];
-        parts
-            .ngram
-            .successors(&[], &mut |word, prob| unigram[word as usize] = prob);
         let count = |&id: &WordId| vocabulary.count(id) as f32 + 1.0;
         let total: f32 = ids.iter().map(count).sum();
         let (classes, members) = classes(vocabulary);
         let moras = |&id: &WordId| vocabulary.moras(id).unwrap_or(2);
         Self {
-            unigram: unigram.into(),
             rarity: ids
                 .iter()
                 .map(|id| total / count(id))
@@ -80,7 +73,6 @@ impl Tables {
     }
 
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
-        file.array("unigram", &self.unigram);
         file.array("rarity", &self.rarity);
         file.array("moras", &self.moras);
         file.array("leanings", &self.leanings);
@@ -90,7 +82,6 @@ impl Tables {
 
     pub fn load(file: &Archive, vocabulary: &Vocabulary) -> Result<Self> {
         Ok(Self {
-            unigram: file.array("unigram")?,
             rarity: file.array("rarity")?,
             moras: file.array("moras")?,
             leanings: file.array("leanings")?,

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::experts::{EXPERTS, SOURCES, Source};
+use super::experts::{CONSENSUS, EXPERTS, Expectations, SOURCES, Source};
 use super::gate::{self, Example};
 use super::tables::Tables;
 use super::{Mixer, Moment};
@@ -25,25 +25,23 @@ struct Reading {
 
 impl Reading {
     /// A language model is withheld by letting the other stand in for it.
-    fn new(moment: Moment, ablate: bool) -> Self {
+    fn new(moment: Moment, expected: Expectations, ablate: bool) -> Self {
         let lacking = ablate.then(|| {
-            let (lstm, ngram) = (&moment.lstm, &moment.ngram);
-            let mut no_lstm = Moment {
-                lstm: ngram.0.clone(),
-                ngram: ngram.clone(),
-                ..moment
-            }
-            .example();
+            let mut no_lstm = moment.example(Expectations {
+                lstm: expected.ngram.clone(),
+                ngram: expected.ngram.clone(),
+                backoffs: expected.backoffs.clone(),
+            });
             no_lstm.situation.withhold(Source::Contexts);
-            let no_ngram = Moment {
-                lstm: lstm.clone(),
-                ngram: (lstm.clone(), [1.0; 4]),
-                ..moment
-            };
-            Box::new([no_lstm, no_ngram.example()])
+            let no_ngram = moment.example(Expectations {
+                lstm: expected.lstm.clone(),
+                ngram: expected.lstm.clone(),
+                backoffs: Vec::new(),
+            });
+            Box::new([no_lstm, no_ngram])
         });
         Self {
-            whole: moment.example(),
+            whole: moment.example(expected),
             lacking,
         }
     }
@@ -72,10 +70,7 @@ fn stride<'a>(songs: impl Iterator<Item = &'a Song>, events: usize) -> usize {
 impl Mixer {
     /// Learns from up to about `events` events. Also gives the rows of `blend_weight`.
     pub fn train(training: Training, parts: &Parts, events: usize) -> (Self, Table, Vec<Ablation>) {
-        let mut mixer = Self {
-            tables: Tables::new(training, parts),
-            weights: Vec::new().into(),
-        };
+        let mut mixer = Self::new(parts, Tables::new(training, parts), Vec::new().into());
         let songs: Vec<&Song> = training
             .dev
             .iter()
@@ -85,9 +80,8 @@ impl Mixer {
         let total = songs.iter().map(|song| song.events() as u64).sum();
         let progress = Progress::new("fitting the blend's mixture", Some(total));
         let ids = training.vocabulary.encode(training.lexicon);
-        let readings = mixer.read(parts, &ids, &songs, |song, moment| {
-            progress.advance(1);
-            Reading::new(moment, song % ablated == 0)
+        let readings = mixer.read(parts, &ids, &songs, &progress, |song, moment, expected| {
+            Reading::new(moment, expected, song % ablated == 0)
         });
         let examples: Vec<&Example> = readings
             .iter()
@@ -110,7 +104,11 @@ impl Mixer {
             words += 1.0;
         }
         let mut table = Table::new(&["part", "weight"]);
-        let named: Vec<_> = EXPERTS.iter().map(|expert| expert.1).zip(sums).collect();
+        let name = |expert: usize| match expert {
+            CONSENSUS => "lstm times ngram",
+            _ => SOURCES[EXPERTS[expert] as usize].1,
+        };
+        let named: Vec<_> = (0..EXPERTS.len()).map(name).zip(sums).collect();
         for part in named.chunk_by(|a, b| a.0 == b.0).filter(|_| words > 0.0) {
             table.push([
                 part[0].0.into(),

@@ -43,6 +43,8 @@ pub struct Facts {
     pub terms: [Option<Term>; TERMS],
     /// From 0 for a term of every song, to 1 for one of none.
     pub rarities: [f32; TERMS],
+    /// The share of songs that hold each term.
+    pub shares: [f32; TERMS],
     /// How likely a song that holds the word is to hold it twice.
     pub burstiness: f32,
 }
@@ -161,15 +163,11 @@ impl Knowledge {
             Facts {
                 terms,
                 rarities: counts.map(|count| rarity(count[0], self.norms.len())),
+                shares: counts.map(|count| count[0] as f32 / self.norms.len() as f32),
                 burstiness: (counts[0][1] as f32 + 0.5) / (counts[0][0] as f32 + 4.0),
             }
         };
         spellings.par_iter().with_min_len(1024).map(facts).collect()
-    }
-
-    /// The share of songs that hold a term.
-    pub fn share(&self, term: Term) -> f32 {
-        self.counts[usize::from(term)][0] as f32 / self.norms.len() as f32
     }
 
     /// By term: its share among the training songs that are most like a draft, the closer
@@ -179,14 +177,11 @@ impl Knowledge {
         let mut square = 1.0;
         for &(term, rarity) in draft {
             let holders = self.holders.get(term.into());
-            square += if holders.is_empty() {
-                0.0
-            } else {
-                rarity * rarity
-            };
-            holders
-                .iter()
-                .for_each(|&song| shared[song as usize] += rarity * rarity);
+            let weight = rarity * rarity;
+            square += if holders.is_empty() { 0.0 } else { weight };
+            for &song in holders {
+                shared[song as usize] += weight;
+            }
         }
         let cosines = shared
             .iter()

@@ -6,7 +6,9 @@
 mod context;
 mod features;
 mod knowledge;
+mod neighbours;
 mod pairs;
+mod reader;
 mod topics;
 mod training;
 
@@ -18,10 +20,11 @@ use super::spelling::Spelling;
 use crate::model::Gap;
 use crate::model::archive::{Archive, Array, Writer};
 use crate::text::{Language, Lexicon};
-use context::{Context, Reader};
+use context::Context;
 use features::{Features, LINE_FEATURES, PAIR_FEATURES, TOKEN_FEATURES};
 pub use features::{GROUPS, Group};
 use knowledge::Knowledge;
+use reader::Reader;
 
 const TOKEN: Stack = Stack {
     start: 0,
@@ -48,8 +51,8 @@ pub struct Ranker {
 }
 
 /// A candidate's way through the networks.
-struct Pass {
-    features: Features,
+struct Pass<'a> {
+    features: &'a Features,
     rows: [Vec<Trace>; 2],
     pooled: Vec<f32>,
     head: Trace,
@@ -60,10 +63,10 @@ fn stacks(features: &Features) -> [(Stack, std::slice::Chunks<'_, f32>); 2] {
         .map(|(stack, rows)| (stack, rows.values.chunks(stack.inputs)))
 }
 
-impl Pass {
-    fn new(weights: &[Units], features: Features) -> Self {
+impl<'a> Pass<'a> {
+    fn new(weights: &[Units], features: &'a Features) -> Self {
         let mut pooled = Vec::with_capacity(HEAD.inputs);
-        let rows = stacks(&features).map(|(stack, rows)| {
+        let rows = stacks(features).map(|(stack, rows)| {
             let traces: Vec<Trace> = rows.map(|row| stack.forward(weights, row)).collect();
             let mut sum = [0.0; WIDTH];
             traces
@@ -92,7 +95,7 @@ impl Pass {
         let mut at_score = [0.0; WIDTH];
         at_score[0] = slope;
         let at_head = HEAD.backward(weights, &self.pooled, &self.head, at_score, gradient);
-        for (index, (stack, rows)) in stacks(&self.features).into_iter().enumerate() {
+        for (index, (stack, rows)) in stacks(self.features).into_iter().enumerate() {
             let mut at_sum = HEAD.input_slope(weights, index * WIDTH, &at_head);
             at_sum[0] += slope;
             for (row, trace) in rows.zip(&self.rows[index]) {
@@ -123,15 +126,15 @@ impl Ranker {
         gaps.par_iter()
             .map(|gap| {
                 let context = Context::new(&reader, &gap.draft, gap.at);
-                withheld.map(|withheld| {
-                    let features = gap
-                        .candidates
-                        .iter()
-                        .map(|line| Features::new(&context, line, withheld));
-                    features
-                        .map(|features| Pass::new(weights, features).score())
-                        .collect()
-                })
+                let mut scores = withheld.map(|_| Vec::new());
+                for line in &gap.candidates {
+                    let features = Features::new(&context, line);
+                    for (scores, withheld) in scores.iter_mut().zip(withheld) {
+                        let rest = withheld.map(|group| features.without(group));
+                        scores.push(Pass::new(weights, rest.as_ref().unwrap_or(&features)).score());
+                    }
+                }
+                scores
             })
             .collect()
     }

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::knowledge::Term;
 use crate::model::blend::items::Random;
-use crate::model::blend::network::{add_scaled, dot};
+use crate::model::lstm::simd::{add_scaled, dot, scale};
 
 pub const DIMENSIONS: usize = 64;
 pub type Vector = [f32; DIMENSIONS];
@@ -13,7 +13,7 @@ const ITERATIONS: usize = 4;
 
 pub fn unit(mut vector: Vector) -> Vector {
     let length = dot(&vector, &vector).sqrt().max(1e-12);
-    vector.iter_mut().for_each(|value| *value /= length);
+    scale(&mut vector, length.recip());
     vector
 }
 
@@ -29,10 +29,10 @@ pub fn directions(documents: &[Vec<Term>], weights: &[f32]) -> Vec<Vector> {
             let terms = terms.iter().map(|&term| usize::from(term));
             let (mut document, mut square) = ([0.0; DIMENSIONS], 1e-6);
             for term in terms.clone() {
-                add_scaled(&mut document, weights[term], &basis[term]);
+                add_scaled(&mut document, &basis[term], weights[term]);
                 square += weights[term] * weights[term];
             }
-            terms.for_each(|term| add_scaled(&mut next[term], weights[term] / square, &document));
+            terms.for_each(|term| add_scaled(&mut next[term], &document, weights[term] / square));
         }
         basis = orthonormal(&next);
     }
@@ -52,18 +52,15 @@ fn orthonormal(rows: &[Vector]) -> Vec<Vector> {
         let before = dot(&column, &column);
         for earlier in &columns {
             let shared = dot(&column, earlier);
-            column
-                .iter_mut()
-                .zip(earlier)
-                .for_each(|(value, earlier)| *value -= shared * earlier);
+            add_scaled(&mut column, earlier, -shared);
         }
         let after = dot(&column, &column);
-        let scale = if after > 1e-9 * before {
+        let factor = if after > 1e-9 * before {
             after.sqrt().recip()
         } else {
             0.0
         };
-        column.iter_mut().for_each(|value| *value *= scale);
+        scale(&mut column, factor);
         columns.push(column);
     }
     let row = |row| std::array::from_fn(|dimension| columns[dimension][row]);

@@ -5,17 +5,21 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rustc_hash::FxHashMap;
 
-use super::context::{Context, Reader};
+use super::context::Context;
 use super::features::{Features, GROUPS};
 use super::knowledge::Knowledge;
+use super::reader::Reader;
 use super::{HEAD, PAIR, Pass, Ranker, TOKEN};
 use crate::model::blend::items::{Origin, Place, Pool, Random};
 use crate::model::blend::network::{Schedule, Units, descend, softmax};
 use crate::model::blend::spelling::{Spelling, join};
 use crate::model::{Gap, Song, Training};
 use crate::progress::Progress;
+use crate::text::Token;
 
 const FOLDS: usize = 5;
+/// Among so many shuffled items, those of a fold come together.
+const SORTED_RUN: usize = 2048;
 const DISTRACTORS: usize = 15;
 /// How often, at most, one line is hidden.
 const PASSES: usize = 3;
@@ -91,6 +95,10 @@ impl Ranker {
             );
         }
         hidden.shuffle(&mut random);
+        // One fold's counts then stay in the processor's cache for a while.
+        for run in hidden.chunks_mut(SORTED_RUN) {
+            run.sort_by_key(|&(fold, _)| fold);
+        }
 
         let mut weights = [TOKEN, PAIR, HEAD]
             .map(|stack| stack.initial(0.3, &mut random))
@@ -155,13 +163,12 @@ fn learn(
         .choose(random)
         .map(|group| group.0)
         .filter(|_| random.random_bool(WITHHOLDING));
-    let features = gap
-        .candidates
-        .iter()
-        .map(|line| Features::new(&context, line, withheld));
-    let passes: Vec<Pass> = features
-        .map(|features| Pass::new(weights, features))
-        .collect();
+    let features = |line: &&[Token]| {
+        let all = Features::new(&context, line);
+        withheld.map(|group| all.without(group)).unwrap_or(all)
+    };
+    let features: Vec<Features> = gap.candidates.iter().map(features).collect();
+    let passes: Vec<Pass> = features.iter().map(|own| Pass::new(weights, own)).collect();
     let mut shares: Vec<f32> = passes.iter().map(Pass::score).collect();
     let best = shares.iter().copied().fold(f32::MIN, f32::max);
     softmax(&mut shares);

@@ -3,9 +3,10 @@
 
 mod pair;
 
-use super::context::{Context, Sightings, Topic, rhyme_sighting, runs};
+use super::context::{Context, Sightings};
 use super::pairs::{Link, grammar_key, place_key};
-use crate::model::blend::network::dot;
+use super::reader::{Topic, rhyme_sighting, runs};
+use crate::model::blend::network::{dot, flag};
 use crate::model::blend::spelling::{NO_KEY, Outline, TERMS};
 use crate::text::Token;
 
@@ -37,41 +38,67 @@ pub const GROUPS: [(Group, &str); 8] = [
     (Group::Parallels, "parallel lines"),
 ];
 
-/// Rows of features, end to end.
+/// Rows of features, end to end. Each opens with a flag for each group, set if it is withheld.
+#[derive(Clone)]
 pub struct Rows {
     pub values: Vec<f32>,
-    withheld: Option<Group>,
+    width: usize,
+    /// By group: a bit for each of its columns.
+    columns: [u128; GROUPS.len()],
 }
 
 impl Rows {
-    /// Opens a row: with what is withheld, and with values that never are.
+    fn new(rows: usize, width: usize) -> Self {
+        Self {
+            values: Vec::with_capacity(rows * width),
+            width,
+            columns: [0; GROUPS.len()],
+        }
+    }
+
+    /// Opens a row, with values that are never withheld.
     fn open<const N: usize>(&mut self, values: [f32; N]) {
-        self.values
-            .extend(GROUPS.map(|(group, _)| flag(self.withheld == Some(group))));
-        self.values.extend(values);
+        self.values.extend_from_slice(&[0.0; GROUPS.len()]);
+        self.values.extend_from_slice(&values);
     }
 
     fn add<const N: usize>(&mut self, group: Group, values: [f32; N]) {
-        self.values.extend(if self.withheld == Some(group) {
-            [0.0; N]
-        } else {
-            values
-        });
+        if self.values.len() < self.width {
+            self.columns[group as usize] |= ((1 << N) - 1) << self.values.len();
+        }
+        self.values.extend_from_slice(&values);
+    }
+
+    fn withhold(&mut self, group: Group) {
+        let columns = self.columns[group as usize];
+        for column in (0..self.width).filter(|column| columns >> column & 1 == 1) {
+            self.fill(column, 0.0);
+        }
+        self.fill(group as usize, 1.0);
+    }
+
+    fn fill(&mut self, column: usize, value: f32) {
+        let cells = self.values.iter_mut().skip(column).step_by(self.width);
+        cells.for_each(|cell| *cell = value);
     }
 }
 
+#[derive(Clone)]
 pub struct Features {
     pub tokens: Rows,
     pub pairs: Rows,
     pub line: Rows,
+    /// Where the pairs with parallel lines stand: after the near lines, before the one most alike.
+    parallels: std::ops::Range<usize>,
 }
 
-fn flag(holds: bool) -> f32 {
-    holds.into()
+/// The standard one is several times slower, for digits that no feature needs.
+fn ln_1p(value: f32) -> f32 {
+    (1.0 + value).ln()
 }
 
 fn ln(count: usize) -> f32 {
-    (count as f32).ln_1p()
+    ln_1p(count as f32)
 }
 
 /// A candidate, with what more than one kind of feature needs.
@@ -83,17 +110,15 @@ struct Candidate<'a> {
 }
 
 impl Features {
-    pub fn new<'a>(context: &'a Context<'a>, tokens: &'a [Token], withheld: Option<Group>) -> Self {
-        let rows = |size| Rows {
-            values: Vec::with_capacity(size),
-            withheld,
-        };
+    pub fn new<'a>(context: &'a Context<'a>, tokens: &'a [Token]) -> Self {
+        let (reader, near) = (context.reader, context.near.len());
+        let compared = near + context.parallel.len();
         let mut features = Self {
-            tokens: rows(tokens.len() * TOKEN_FEATURES),
-            pairs: rows(12 * PAIR_FEATURES),
-            line: rows(LINE_FEATURES),
+            tokens: Rows::new(tokens.len(), TOKEN_FEATURES),
+            pairs: Rows::new(compared + 1, PAIR_FEATURES),
+            line: Rows::new(1, LINE_FEATURES),
+            parallels: near * PAIR_FEATURES..compared * PAIR_FEATURES,
         };
-        let reader = context.reader;
         let candidate = Candidate {
             context,
             line: Outline::new(reader.spellings, tokens).expect("a candidate has words"),
@@ -104,18 +129,28 @@ impl Features {
         for neighbour in &context.near {
             candidate.pair(neighbour, Role::Near, &mut features.pairs);
         }
-        if withheld != Some(Group::Parallels) {
-            for neighbour in &context.parallel {
-                candidate.pair(neighbour, Role::Parallel, &mut features.pairs);
-            }
+        for neighbour in &context.parallel {
+            candidate.pair(neighbour, Role::Parallel, &mut features.pairs);
         }
-        if !matches!(withheld, Some(Group::Words | Group::Phrases))
-            && let Some(index) = candidate.most_alike()
-        {
+        if let Some(index) = candidate.most_alike() {
             candidate.pair(&context.neighbour(index), Role::Alike, &mut features.pairs);
         }
         candidate.whole(&mut features.line);
         features
+    }
+
+    /// Without a group's values, or the lines that were compared only on such evidence.
+    pub fn without(&self, group: Group) -> Self {
+        let mut rest = self.clone();
+        match group {
+            Group::Parallels => drop(rest.pairs.values.drain(self.parallels.clone())),
+            Group::Words | Group::Phrases => rest.pairs.values.truncate(self.parallels.end),
+            _ => {}
+        }
+        for rows in [&mut rest.tokens, &mut rest.pairs, &mut rest.line] {
+            rows.withhold(group);
+        }
+        rest
     }
 }
 
@@ -131,8 +166,8 @@ enum Role {
 fn presence(seen: Sightings) -> [f32; 3] {
     [
         flag(seen.lines > 0.0),
-        seen.lines.ln_1p() / 2.0,
-        seen.closeness.ln_1p(),
+        ln_1p(seen.lines) / 2.0,
+        ln_1p(seen.closeness),
     ]
 }
 
@@ -184,7 +219,7 @@ impl Candidate<'_> {
                 2.0 * (stem_found - found) * facts.rarities[1],
                 2.0 * (stem_closeness - closeness).max(0.0) * facts.rarities[1],
                 pieces(|seen| flag(seen.lines > 0.0)),
-                pieces(|seen| seen.closeness.ln_1p()),
+                pieces(|seen| ln_1p(seen.closeness)),
                 pieces(|seen| flag(seen.lines == 0.0)),
             ],
         );
@@ -199,7 +234,7 @@ impl Candidate<'_> {
                 .pairs
                 .seen(Link::Bigram, reader.key(previous), word.keys[0])
         });
-        let pair_rarity = previous.map_or(0.0, |_| 2.0 / (1.0 + usual.ln_1p() / 2.0));
+        let pair_rarity = previous.map_or(0.0, |_| 2.0 / (1.0 + ln_1p(usual) / 2.0));
         row.add(Group::Phrases, presence(pair));
         row.add(
             Group::Phrases,
@@ -207,9 +242,9 @@ impl Candidate<'_> {
                 pair_rarity,
                 pair_rarity * flag(pair.lines > 0.0),
                 flag(triple.lines > 0.0),
-                triple.closeness.ln_1p(),
-                closing.lines.ln_1p(),
-                closing_pair.lines.ln_1p(),
+                ln_1p(triple.closeness),
+                ln_1p(closing.lines),
+                ln_1p(closing_pair.lines),
             ],
         );
 
@@ -234,7 +269,7 @@ impl Candidate<'_> {
 
         let favour = |slot: usize| {
             facts.terms[slot].map_or(0.0, |term| {
-                ((context.similar[usize::from(term)] + 0.01) / (knowledge.share(term) + 0.01)).ln()
+                ((context.similar[usize::from(term)] + 0.01) / (facts.shares[slot] + 0.01)).ln()
             })
         };
         let share = facts.terms[0].map_or(0.0, |term| context.similar[usize::from(term)]);
@@ -260,8 +295,8 @@ impl Candidate<'_> {
         row.add(
             Group::Rhyme,
             [
-                (inner.closeness - seen[0].closeness).max(0.0).ln_1p(),
-                (outer.closeness - seen[0].closeness).max(0.0).ln_1p(),
+                ln_1p((inner.closeness - seen[0].closeness).max(0.0)),
+                ln_1p((outer.closeness - seen[0].closeness).max(0.0)),
                 vowels_of(-1).max(vowels_of(1)).min(4) as f32 / 2.0,
             ],
         );
@@ -311,7 +346,7 @@ impl Candidate<'_> {
             lines.map(value).sum::<f32>() / context.written.len().max(1) as f32
         };
         let (ln_moras, per_word) = (
-            |line: &Outline| ln(line.moras as usize),
+            |line: &Outline| line.ln_moras,
             |line: &Outline| line.moras as f32 / line.tokens.len() as f32,
         );
         let longer = ln_moras(own) - mean(&ln_moras);

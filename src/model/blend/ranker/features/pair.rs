@@ -1,9 +1,10 @@
 //! A candidate against one written line.
 
-use super::{Candidate, Group, Role, Rows, flag, ln};
-use crate::model::blend::network::dot;
-use crate::model::blend::ranker::context::{NEAR, Neighbour, runs};
+use super::{Candidate, Group, Role, Rows, ln, ln_1p};
+use crate::model::blend::network::{dot, flag};
+use crate::model::blend::ranker::neighbours::{NEAR, Neighbour};
 use crate::model::blend::ranker::pairs::{Link, grammar_key};
+use crate::model::blend::ranker::reader::runs;
 use crate::text::Token;
 
 impl Candidate<'_> {
@@ -45,7 +46,7 @@ impl Candidate<'_> {
         row.add(
             Group::Words,
             [
-                shared.ln_1p() * 2.0,
+                ln_1p(shared) * 2.0,
                 2.0 * shared / all,
                 (2.0 * shared / (other_all + 0.1)).min(2.0),
             ],
@@ -137,7 +138,7 @@ impl Candidate<'_> {
         row.add(
             Group::Meter,
             [
-                (own.moras.abs_diff(other.moras) as f32).ln_1p(),
+                ln(own.moras.abs_diff(other.moras) as usize),
                 flag(own.moras == other.moras),
                 flag(own.pattern == other.pattern && own.phrases > 1),
                 own.phrases.abs_diff(other.phrases).min(3) as f32 / 2.0,
@@ -170,10 +171,7 @@ impl Candidate<'_> {
                     grammar_key(second.first),
                 ),
                 pairs.affinity(Link::Openings, first.first.keys[0], second.first.keys[0]),
-                pairs
-                    .seen(Link::Bigram, first.last.keys[0], second.first.keys[0])
-                    .ln_1p()
-                    / 3.0,
+                ln_1p(pairs.seen(Link::Bigram, first.last.keys[0], second.first.keys[0])) / 3.0,
             ],
             false => [0.0; 4],
         };
