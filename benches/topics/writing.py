@@ -1,6 +1,7 @@
 """**Meter and rhyme.** Each pattern is the phrase lengths of two successive lines of a test song, drawn with seed 1.
 Half of the patterns are written with `--rhyme AA`. `kashi analyze` then reads the printed text afresh, and a line
 agrees if its phrases have the lengths asked for and, under the scheme, it rhymes with its partner on another word.
+A Japanese line of one mora has only one vowel to rhyme with.
 A line that was not written counts as a disagreement. The target is 99%. The note gives the share of the unrhymed
 lines that were exact samples; the others had patterns too rare for rejection, and came from particles.
 
@@ -74,7 +75,9 @@ def agreement(bench: Bench, db: Path, kind: str, language: str, patterns: list[s
     agreed = 0
     for index, (row, line) in enumerate(zip(rows, lines, strict=True)):
         partner = lines[index ^ 1]
-        rhymes = line["rhyme"] == partner["rhyme"] and line["tokens"][-1]["surface"] != partner["tokens"][-1]["surface"]
+        short, long = sorted((line["rhyme"] or "", partner["rhyme"] or ""), key=len)
+        alike = short == long or (language == "ja" and short == long[1:])
+        rhymes = bool(short) and alike and line["tokens"][-1]["surface"] != partner["tokens"][-1]["surface"]
         agreed += pattern(line) == patterns[row["song"] - 1].split("/")[row["line"] - 1] and (rhymes or not rhymed)
     return agreed, sum(row["exact"] for row in rows)
 

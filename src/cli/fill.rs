@@ -40,6 +40,11 @@ pub struct Command {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
+        // On a thread of the pool, sharing a model's step among the cores costs least.
+        rayon::scope(|_| self.write(context))
+    }
+
+    fn write(self, context: &Context) -> Result<()> {
         let loaded = Loaded::open(&context.open()?, &self.model)?;
         let lyricist = loaded.lyricist();
         let (name, text) = match self.draft.as_os_str() == "-" {

@@ -75,6 +75,11 @@ impl Seed {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<()> {
+        // On a thread of the pool, sharing a model's step among the cores costs least.
+        rayon::scope(|_| self.write(context))
+    }
+
+    fn write(self, context: &Context) -> Result<()> {
         let loaded = Loaded::open(&context.open()?, &self.model)?;
         let lyricist = loaded.lyricist();
         let shapes = match &self.patterns {
@@ -195,12 +200,7 @@ pub(super) fn report_copies(
     for (index, song) in songs.iter().enumerate() {
         for run in song.split(|slot| slot.given) {
             owners.push(index);
-            runs.push(
-                run.iter()
-                    .flat_map(|slot| &slot.line)
-                    .flat_map(|line| line.tokens.clone())
-                    .collect(),
-            );
+            runs.push(run.iter().flat_map(Slot::tokens).copied().collect());
         }
     }
     let copies = lyricist.longest_copies(lexicon, &runs);

@@ -10,10 +10,10 @@ use rand::RngExt;
 use rustc_hash::FxHashMap;
 
 use super::Random;
-use super::composer::Written;
 use super::judge::Judge;
 use super::particles::pick;
 use super::plan::Plan;
+use super::slot::Written;
 use crate::model::vocabulary::LINE_END;
 use crate::model::{Backoff, WordId};
 
@@ -113,7 +113,7 @@ pub fn sample(
                 if random.random::<f32>() < plan.end(last, at) {
                     // Reading a line afresh costs about as much as this many draws.
                     draws += 50;
-                    if let Some(line) = judge.accept(plan, &words[1..], random) {
+                    if let Some(line) = judge.accept(plan, &words[1..]) {
                         return Some(Written {
                             exact: true,
                             ..line

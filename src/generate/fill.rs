@@ -2,10 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::draft::{Sheet, rows};
+use super::draft::{Sheet, SheetLine, rows};
 use super::{Composer, Lyricist, Options, Random, Slot, Written};
 use crate::model::AnyModel;
-use crate::text::Token;
 
 /// Lines written for each blank unless more are asked for.
 const CANDIDATES: usize = 8;
@@ -36,7 +35,7 @@ pub fn fill<'a>(
     let mut composer = Composer::new(lyricist, options)?;
     composer.best_of = options
         .best_of
-        .map_or(CANDIDATES.max(2 * alternatives), usize::from)
+        .map_or(CANDIDATES, usize::from)
         .max(2 * alternatives);
     let sheet = Sheet::parse(text, &mut composer.worker, lyricist.language())?;
     ensure!(
@@ -44,18 +43,16 @@ pub fn fill<'a>(
         "the draft has no line to write; put ___ on a line of its own, or ___ 7,5 to give its meter"
     );
     let typed: Vec<&str> = rows(text).collect();
-    let slot = |line: &super::draft::SheetLine| Slot {
+    let slot = |line: &SheetLine| Slot {
         stanza: line.stanza,
         section: if line.chorus { "chorus" } else { "verse" },
         chorus: line.chorus,
         pattern: line.pattern.clone(),
         given: line.tokens.is_some(),
-        line: line.tokens.clone().map(|tokens| Written {
-            text: typed[line.row].into(),
-            tokens,
-            exact: false,
-            alternatives: Vec::new(),
-        }),
+        line: line
+            .tokens
+            .clone()
+            .map(|tokens| Written::new(typed[line.row].into(), tokens)),
         ..Slot::default()
     };
     let mut slots: Vec<Slot> = sheet.lines.iter().map(slot).collect();
@@ -67,7 +64,7 @@ pub fn fill<'a>(
     composer.complete(&mut slots, random)?;
 
     let mut rows: Vec<String> = typed.iter().map(|&row| row.into()).collect();
-    let mut previous: Option<&super::draft::SheetLine> = None;
+    let mut previous: Option<&SheetLine> = None;
     for (line, slot) in sheet.lines.iter().zip(&slots) {
         let text = slot.line.as_ref().map_or("", |line| &line.text);
         match previous
@@ -88,16 +85,12 @@ pub fn fill<'a>(
     })
 }
 
-fn tokens(slot: &Slot) -> &[Token] {
-    slot.line.as_ref().map_or(&[], |line| &line.tokens)
-}
-
 /// A blank without a meter is about as long as the lines of its stanza, or else of the song.
 fn suit_lengths(composer: &Composer, slots: &mut [Slot]) {
     let range = |slots: &[Slot]| {
         let written = slots.iter().filter(|slot| slot.given);
         let mut lengths: Vec<u32> = written
-            .filter_map(|slot| composer.lexicon().moras(tokens(slot)))
+            .filter_map(|slot| composer.lexicon().moras(slot.tokens()))
             .collect();
         lengths.sort_unstable();
         let trim = lengths.len() / 5;
@@ -140,7 +133,7 @@ fn favour_own_words(composer: &mut Composer, slots: &[Slot]) {
     let (vocabulary, repertoire) = (composer.lyricist.vocabulary(), composer.lyricist.repertoire);
     let mut words: Vec<_> = slots
         .iter()
-        .flat_map(tokens)
+        .flat_map(Slot::tokens)
         .map(|&token| vocabulary.id(&composer.lexicon()[token]))
         .collect();
     words.sort_unstable();

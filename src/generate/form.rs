@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Error, Result, anyhow, ensure};
 
-use super::composer::Slot;
+use super::Slot;
 use super::draft::MAX_LINES;
 use super::meter::{Meter, Pattern, Scheme};
 
@@ -120,6 +120,19 @@ impl Shape {
             (None, None) => DEFAULT_FORM.parse()?,
         };
 
+        ensure!(
+            meter_stanzas.unwrap_or(0) <= sections.len(),
+            "--moras has {} stanzas, but the song only {}; give both the same",
+            meter_stanzas.unwrap_or(0),
+            sections.len()
+        );
+        if let Some(meter) = &self.chorus_moras {
+            ensure!(
+                meter.stanzas.len() == 1 && sections.iter().any(Section::is_chorus),
+                "--chorus-moras takes the pattern of one stanza, and a --form with a chorus"
+            );
+        }
+
         let mut slots: Vec<Slot> = Vec::new();
         for (stanza, section) in (0..).zip(&sections) {
             let chorus = section.is_chorus();
@@ -146,6 +159,14 @@ impl Shape {
                 "the pattern has {} lines, but the {} only {lines}; give both the same",
                 patterns.len(),
                 section.name
+            );
+            let has_own = meter.is_some_and(|meter| (stanza as usize) < meter.stanzas.len());
+            let mut repeats = echoed.iter().zip(patterns.iter().cycle());
+            ensure!(
+                !has_own || repeats.all(|(&at, own)| slots[at].pattern.as_ref() == Some(own)),
+                "the {} is repeated, so it cannot have another pattern in stanza {}; give it the same",
+                section.name,
+                stanza + 1
             );
             slots.extend((0..lines).map(|line| Slot {
                 stanza,

@@ -1,20 +1,19 @@
 //! Prints a proposed line, reads the text afresh, and passes it only if it meets every demand.
 
-use rand::RngExt;
-
-use super::composer::Written;
 use super::plan::Plan;
-use super::repertoire::{Code, Kind, code};
+use super::repertoire::{Code, code};
 use super::rhyme::Demand;
+use super::slot::Written;
 use super::slurs::{holds_slur, is_slur};
+use super::surroundings::Surroundings;
 use super::wording::{Wording, mentions};
-use super::{Lyricist, Options, Random};
+use super::{Lyricist, Options};
 use crate::model::WordId;
 use crate::model::vocabulary::UNKNOWN;
 use crate::text::{Token, Word, Worker, phrases, rhyme_key, spell_words};
 
-/// How often recent lines may use a phrase of so many words. Models with a memory would loop.
-const PHRASE_USES: [(usize, usize); 2] = [(3, 2), (5, 1)];
+/// Without a pattern, a pause is printed where writers make one at least this often.
+const USUAL_PAUSE: f32 = 0.5;
 
 /// Why a line was refused, or could not be planned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +34,11 @@ pub struct Judge<'a, 'w> {
     pub worker: &'a mut Worker<'w>,
     pub avoid: &'a [Wording],
     pub demand: &'a Demand,
-    /// The words of the song near this line.
-    pub sung: &'a [WordId],
-    /// The last few words before it, for the copy guard.
-    pub before: &'a [Code],
+    pub surroundings: &'a Surroundings<'a>,
     /// The lines that it may not repeat, as the model would print them.
     pub taken: &'a [String],
     /// Every refusal so far.
-    pub faults: Vec<Fault>,
+    pub faults: &'a mut Vec<Fault>,
 }
 
 impl Judge<'_, '_> {
@@ -52,7 +48,7 @@ impl Judge<'_, '_> {
         let codes = words
             .iter()
             .map(|&word| code(vocabulary, vocabulary.surface(word)));
-        let fault = if plan.joins().is_some() && self.stutters(words) {
+        let fault = if plan.is_polished() && self.surroundings.stutters(words) {
             Fault::Polish
         } else if self.copies(codes, words.len() - 1) {
             Fault::Copy
@@ -63,66 +59,41 @@ impl Judge<'_, '_> {
         true
     }
 
-    /// Whether the last word says again what the line has said (a word just before, a pair of
-    /// words, a word of substance, filler), or harps on a phrase of the song.
-    fn stutters(&self, words: &[WordId]) -> bool {
-        let repertoire = self.lyricist.repertoire;
-        let Some((&last, earlier)) = words.split_last() else {
-            return false;
-        };
-        let filler = |word: &WordId| repertoire.is(*word, Kind::Filler);
-        let harps = |&(length, allowed): &(usize, usize)| {
-            let sung = self
-                .sung
-                .windows(length)
-                .filter(|phrase| words.ends_with(phrase));
-            words.len() >= length && sung.count() >= allowed
-        };
-        PHRASE_USES.iter().any(harps)
-            || earlier.last() == Some(&last)
-            || earlier.windows(2).any(|pair| words.ends_with(pair))
-            || (repertoire.is_content(last) && earlier.contains(&last))
-            || (filler(&last) && earlier.iter().any(filler))
-    }
-
     fn copies(&self, line: impl IntoIterator<Item = Code>, from: usize) -> bool {
-        let text = || self.before.iter().copied().chain(line).collect::<Vec<_>>();
+        let text = || {
+            self.surroundings
+                .before
+                .iter()
+                .copied()
+                .chain(line)
+                .collect::<Vec<_>>()
+        };
         let (transcript, language) = (
             &self.lyricist.repertoire.transcript,
             self.lyricist.language(),
         );
-        !self.options.allow_copies && transcript.copies(&text(), self.before.len() + from, language)
+        !self.options.allow_copies
+            && transcript.copies(&text(), self.surroundings.before.len() + from, language)
     }
 
     /// The printed line, if it passes.
-    pub fn accept(
-        &mut self,
-        plan: &Plan,
-        words: &[WordId],
-        random: &mut Random,
-    ) -> Option<Written> {
-        let verdict = self.verdict(plan, words, random);
+    pub fn accept(&mut self, plan: &Plan, words: &[WordId]) -> Option<Written> {
+        let verdict = self.verdict(plan, words);
         verdict.map_err(|fault| self.faults.push(fault)).ok()
     }
 
-    fn verdict(
-        &mut self,
-        plan: &Plan,
-        words: &[WordId],
-        random: &mut Random,
-    ) -> Result<Written, Fault> {
+    fn verdict(&mut self, plan: &Plan, words: &[WordId]) -> Result<Written, Fault> {
         let language = self.lyricist.language();
-        let laid = lay_out(plan, words, random).ok_or(Fault::Meter)?;
-        let opening = plan.start.map_or(0, |start| start.pins.len());
-        if plan.joins().is_some() {
+        let laid = lay_out(plan, words).ok_or(Fault::Meter)?;
+        if plan.is_polished() {
             let says_something =
                 |&word: &WordId| word == UNKNOWN || self.lyricist.repertoire.is_content(word);
-            let stutters =
-                (0..words.len()).any(|at| !laid[at].given && self.stutters(&words[..=at]));
-            require(
-                !stutters && (opening > 0 || words.iter().any(says_something)),
-                Fault::Polish,
-            )?;
+            let own = || (0..words.len()).filter(|&at| !laid[at].given);
+            let stutters = own().any(|at| self.surroundings.stutters(&words[..=at]));
+            let ends_alike =
+                own().any(|at| at + 1 == words.len() && self.surroundings.ends_a_line(words[at]));
+            let has_substance = plan.start.is_some() || words.iter().any(says_something);
+            require(has_substance && !stutters && !ends_alike, Fault::Polish)?;
         }
         let text = spell_words(language, laid.iter().map(|laid| (&laid.word, laid.pause)));
         require(
@@ -154,12 +125,7 @@ impl Judge<'_, '_> {
             Some(_) => self.worker.line(typed, language).tokens == tokens,
             None => !typed.contains(",,"),
         };
-        Ok(Written {
-            text: typed.filter(same).unwrap_or(text),
-            tokens,
-            exact: false,
-            alternatives: Vec::new(),
-        })
+        Ok(Written::new(typed.filter(same).unwrap_or(text), tokens))
     }
 
     /// Checks the line as a reader of its text would find it.
@@ -179,7 +145,7 @@ impl Judge<'_, '_> {
                 Fault::Meter,
             )?;
         }
-        if plan.joins().is_some() {
+        if plan.is_polished() {
             let whole = phrases(tokens).all(|phrase| {
                 let (first, last) = (phrase[0], phrase[phrase.len() - 1]);
                 (given(first) || !lexicon[first].binds_left)
@@ -200,20 +166,8 @@ impl Judge<'_, '_> {
                 Fault::Polish,
             )?;
         }
-        if !self.demand.is_free() {
-            let key = rhyme_key(language, tokens.iter().map(|&token| &lexicon[token]))
-                .ok_or(Fault::Rhyme)?;
-            let fits = match &self.demand.key {
-                Some(wanted) => {
-                    *wanted == key
-                        && !self
-                            .demand
-                            .echoes(&last.surface, last.reading.as_deref(), last.moras)
-                }
-                None => !self.demand.taken.contains(&key),
-            };
-            require(fits, Fault::Rhyme)?;
-        }
+        let key = rhyme_key(language, tokens.iter().map(|&token| &lexicon[token]));
+        require(self.demand.is_met(language, key, last), Fault::Rhyme)?;
         if !self.options.allow_slurs {
             let asked: String = laid
                 .iter()
@@ -251,8 +205,8 @@ struct Laid {
     given: bool,
 }
 
-/// Pauses fall where the pattern has them, or else as often as writers make them between such words.
-fn lay_out(plan: &Plan, words: &[WordId], random: &mut Random) -> Option<Vec<Laid>> {
+/// Pauses fall where the pattern has them, or else where writers mostly make them between such words.
+fn lay_out(plan: &Plan, words: &[WordId]) -> Option<Vec<Laid>> {
     let (vocabulary, mut at) = (plan.vocabulary, 0);
     let lay = |(index, &word): (usize, &WordId)| {
         let pin = plan.pin_at(at);
@@ -269,7 +223,7 @@ fn lay_out(plan: &Plan, words: &[WordId], random: &mut Random) -> Option<Vec<Lai
             Some(_) => plan.is_cut(at),
             None => {
                 pin.is_some_and(|pin| pin.pause)
-                    || chance().is_some_and(|chance| random.random::<f32>() < chance)
+                    || chance().is_some_and(|chance| chance >= USUAL_PAUSE)
             }
         };
         let word = pin.map_or_else(|| vocabulary.word(word), |pin| pin.word.clone());

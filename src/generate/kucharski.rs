@@ -15,6 +15,8 @@ use crate::model::vocabulary::UNKNOWN;
 use crate::text::{Language, Lexicon, Token, Worker, spell_words};
 
 const MOST_TRIES: usize = 500;
+/// Places of a word that are tried at random, before all of them are searched for a history.
+const BLIND_DRAWS: usize = 200;
 
 /// How many words each choice looks at, its own included.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -142,12 +144,7 @@ impl<'a> Kucharski<'a> {
         let refused = tokens.is_empty()
             || (slur && !options.allow_slurs)
             || (copies && !options.allow_copies);
-        (!refused).then_some(Written {
-            text,
-            tokens,
-            exact: false,
-            alternatives: Vec::new(),
-        })
+        (!refused).then(|| Written::new(text, tokens))
     }
 
     /// A writable word that followed the history, or else its end, or else one that starts a line.
@@ -157,21 +154,22 @@ impl<'a> Kucharski<'a> {
         writable: &impl Fn(&WordId) -> bool,
         random: &mut Random,
     ) -> Option<WordId> {
-        let places = |word: WordId| self.places[word as usize].iter().map(|&at| at as usize);
+        let places = |word: WordId| &self.places[word as usize];
         let Some(rarest) = (0..history.len()).min_by_key(|&index| places(history[index]).len())
         else {
             return Some(self.words[*self.places.last()?.choose(random)? as usize]);
         };
-        let starts = places(history[rarest]).filter_map(|at| at.checked_sub(rarest));
-        let found: Vec<usize> = starts
-            .filter(|&at| {
-                self.words[at..].starts_with(history)
-                    && self.words.get(at + history.len()).is_some_and(writable)
-            })
-            .collect();
-        match found.choose(random) {
-            Some(at) => self.words.get(at + history.len()).copied(),
-            None => self.next(&history[1..], writable, random),
-        }
+        let follower = |&place: &u32| {
+            let start = (place as usize).checked_sub(rarest)?;
+            let next = self.words[start..].strip_prefix(history)?.first();
+            next.copied().filter(writable)
+        };
+        let places = places(history[rarest]);
+        let blind = (0..BLIND_DRAWS).find_map(|_| follower(places.choose(random)?));
+        let found = blind.or_else(|| {
+            let followers: Vec<WordId> = places.iter().filter_map(follower).collect();
+            followers.choose(random).copied()
+        });
+        found.or_else(|| self.next(&history[1..], writable, random))
     }
 }

@@ -163,17 +163,10 @@ impl<'a> Study<'a> {
     }
 
     fn add_human(&mut self) {
-        let (
-            Training {
-                lexicon,
-                dev,
-                vocabulary,
-                seed,
-                ..
-            },
-            lines,
-        ) = (self.training, self.lines.get());
-        let mut distinct: Vec<Vec<&[Token]>> = dev
+        let (training, lines) = (self.training, self.lines.get());
+        let (lexicon, vocabulary) = (training.lexicon, training.vocabulary);
+        let mut distinct: Vec<Vec<&[Token]>> = training
+            .dev
             .iter()
             .map(|song| {
                 song.lines()
@@ -182,7 +175,7 @@ impl<'a> Study<'a> {
                     .collect()
             })
             .collect();
-        distinct.shuffle(&mut random(seed, 0));
+        distinct.shuffle(&mut random(training.seed, 0));
         // Diversity falls with length, so songs as long as the generated ones come first.
         distinct.sort_by_key(|song| song.len() < lines);
         let opening = |lines_of: &[&[Token]]| song(lines_of.iter().copied().take(lines));
@@ -283,12 +276,12 @@ impl<'a> Study<'a> {
                     .map(|token| ids[token.word()])
                     .collect();
                 for (other, topic) in self.topics.iter().enumerate() {
-                    if other == *index {
+                    let hits = if other == *index {
                         &mut own
                     } else {
                         &mut others
-                    }
-                    .push(topic.is_in(&line));
+                    };
+                    hits.push(topic.is_in(&line));
                 }
             }
             let lines = own.len();

@@ -18,9 +18,12 @@ pub mod meter;
 mod options;
 mod particles;
 mod plan;
+mod proposal;
 mod repertoire;
 mod rhyme;
+mod slot;
 mod slurs;
+mod surroundings;
 mod topic;
 mod voice;
 mod wording;
@@ -30,15 +33,14 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use rand::SeedableRng;
 
+pub use crate::model::blend::items::Random;
 use crate::model::{AnyModel, Vocabulary};
 use crate::text::{Analyser, Language, Lexicon, Token, spell};
-pub use composer::{Composer, Slot, Written};
+pub use composer::Composer;
 pub use options::Options;
 pub use repertoire::{COPIED_SPAN, Repertoire, copied_line};
+pub use slot::{Slot, Written};
 pub use slurs::is_slur;
-
-/// The source of every random choice, the same on every machine.
-pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The random numbers of one song among those written from a seed.
 pub fn random(seed: u64, song: usize) -> Random {

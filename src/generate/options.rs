@@ -18,7 +18,7 @@ pub struct Options {
     /// Lean towards one of the genres that the model was trained on
     #[arg(long)]
     pub genre: Option<String>,
-    /// Below 1 is safer, above 1 wilder [default: 0.85; 1 for an n-gram or HMM under a meter alone]
+    /// Below 1 is safer, above 1 wilder [default: 0.9; 1 for an n-gram or HMM under a meter alone]
     #[arg(long, value_name = "T", value_parser = within(0.05, 5.0))]
     pub temperature: Option<f32>,
     /// Choose among the likeliest words that hold this share [default: 0.95; 1 likewise]

@@ -7,16 +7,13 @@
 use rand::RngExt;
 
 use super::Random;
-use super::composer::Written;
 use super::guide::Guide;
 use super::judge::Judge;
 use super::plan::Plan;
+use super::proposal::{Outlook, Proposal, Search};
+use super::slot::Written;
 use crate::model::WordId;
 use crate::model::lstm::Input;
-use crate::model::vocabulary::LINE_END;
-
-/// Words so much less likely than the likeliest, after tempering, are not proposed.
-const NEGLIGIBLE: f32 = 1e-5;
 
 /// A model that reads a song from left to right, in batches.
 pub trait Reader {
@@ -24,18 +21,7 @@ pub trait Reader {
 
     fn advance(&self, states: &mut [Self::State], inputs: &[Input]);
 
-    /// For each state, the probability of each word and of the line's end.
-    fn predict(&self, states: &[Self::State]) -> Vec<Vec<f32>>;
-}
-
-/// How the model's probabilities are reshaped, and how hard to search.
-#[derive(Clone, Copy)]
-pub struct Search<'a> {
-    pub particles: usize,
-    pub temperature: f32,
-    pub top_p: f32,
-    /// A factor for each word.
-    pub bias: Option<&'a [f32]>,
+    fn predict(&self, states: &[Self::State]) -> Vec<Outlook>;
 }
 
 struct Particle {
@@ -82,11 +68,12 @@ pub fn search<R: Reader>(
     while !particles.is_empty() {
         let (mut proposals, mut masses) = (Vec::new(), Vec::new());
         let (mut lines, mut line_weights) = (Vec::new(), Vec::new());
-        for (particle, probs) in particles.iter().zip(reader.predict(&states)) {
-            let proposal = Proposal::new(probs, particle, plan, guide, search);
+        for (particle, outlook) in particles.iter().zip(reader.predict(&states)) {
+            let proposal =
+                Proposal::new(outlook, particle.last(), particle.at, plan, guide, search);
             let weight = particle.weight / particle.gain;
             if proposal.ending > 0.0
-                && let Some(line) = judge.accept(plan, &particle.words[1..], random)
+                && let Some(line) = judge.accept(plan, &particle.words[1..])
             {
                 lines.push(line);
                 line_weights.push(weight * proposal.ending);
@@ -112,7 +99,7 @@ pub fn search<R: Reader>(
             owed = owed.fract();
             for _ in 0..count {
                 let Some(child) =
-                    proposal.child(&particles[parent], share, plan, guide, judge, random)
+                    particles[parent].child(proposal, share, (plan, guide), judge, random)
                 else {
                     break;
                 };
@@ -127,7 +114,7 @@ pub fn search<R: Reader>(
         }
         let inputs: Vec<_> = children
             .iter()
-            .map(|child| Input::Word(child.words[child.words.len() - 1]))
+            .map(|child| Input::Word(child.last()))
             .collect();
         states = parents
             .iter()
@@ -141,124 +128,33 @@ pub fn search<R: Reader>(
     chosen
 }
 
-/// What a particle may do next.
-struct Proposal {
-    words: Vec<WordId>,
-    weights: Vec<f64>,
-    /// The share of the weights that the judge has not vetoed.
-    unvetoed: f64,
-    /// The probability of ending the line here, if it may.
-    ending: f64,
-}
-
-impl Proposal {
-    fn new(
-        mut probs: Vec<f32>,
-        particle: &Particle,
-        plan: &Plan,
-        guide: &Guide,
-        search: Search,
-    ) -> Self {
-        let (last, at) = (particle.words[particle.words.len() - 1], particle.at);
-        for (prob, bias) in probs.iter_mut().zip(search.bias.unwrap_or_default()) {
-            *prob *= bias;
-        }
-        let (power, floor) = (
-            search.temperature.recip(),
-            NEGLIGIBLE.powf(search.temperature),
-        );
-        let top = greatest(&probs);
-        let temper = |prob: f32| f64::from(prob / top).powf(f64::from(power));
-        let tempered = probs[LINE_END as usize + 1..]
-            .iter()
-            .filter(|&&prob| prob > top * floor)
-            .map(|&prob| temper(prob));
-        let (words_mass, end_mass) = (tempered.sum::<f64>(), temper(probs[LINE_END as usize]));
-        // Where the length is free, the model's own chance of ending stands: cooling it would cut lines short.
-        let end_share = match plan.moras.start() < plan.moras.end() {
-            true => f64::from(probs[LINE_END as usize] / probs.iter().sum::<f32>()),
-            false => end_mass / (words_mass + end_mass),
-        };
-        let scale = (1.0 - end_share) / words_mass.max(f64::from(NEGLIGIBLE));
-
-        let mut gains = guide.gains(at).to_vec();
-        if let Some(joins) = plan.joins() {
-            let by_class: Vec<f32> = (0..joins.class_count() as u16)
-                .map(|class| plan.join(last, class, at))
-                .collect();
-            for (gain, &class) in gains.iter_mut().zip(joins.classes()) {
-                *gain *= by_class[usize::from(class)];
-            }
-        }
-        let rough: Vec<f32> = probs
-            .iter()
-            .zip(&gains)
-            .map(|(prob, gain)| prob * gain)
-            .collect();
-        let least = greatest(&rough) * floor;
-        let likely = (0..).zip(&rough).filter(|&(_, &weight)| weight > least);
-        let weigh = |word: usize| temper(probs[word]) * scale * f64::from(gains[word]);
-        let mut choices: Vec<(WordId, f64)> = likely
-            .map(|(word, _)| (word, weigh(word as usize)))
-            .collect();
-        if search.top_p < 1.0 {
-            choices.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            let all: f64 = choices.iter().map(|choice| choice.1).sum();
-            let mut left = f64::from(search.top_p) * all;
-            choices.retain(|choice| {
-                let wanted = left > 0.0;
-                left -= choice.1;
-                wanted
-            });
-            // The words kept take over the others' mass, so that ending gains nothing.
-            let kept: f64 = choices.iter().map(|choice| choice.1).sum();
-            choices.iter_mut().for_each(|choice| choice.1 *= all / kept);
-        }
-        let (words, weights) = choices.into_iter().unzip();
-        let ending = f64::from(plan.end(last, at)) * end_share;
-        Self {
-            words,
-            weights,
-            unvetoed: 1.0,
-            ending,
-        }
+impl Particle {
+    fn last(&self) -> WordId {
+        self.words[self.words.len() - 1]
     }
 
+    /// It with one more word, drawn from those that the judge does not veto.
     fn child(
-        &mut self,
-        parent: &Particle,
+        &self,
+        proposal: &mut Proposal,
         weight: f64,
-        plan: &Plan,
-        guide: &Guide,
+        (plan, guide): (&Plan, &Guide),
         judge: &mut Judge,
         random: &mut Random,
-    ) -> Option<Particle> {
+    ) -> Option<Self> {
         loop {
-            let index = pick(&self.weights, random)?;
-            let word = self.words[index];
-            let words = [&parent.words[..], &[word]].concat();
-            if plan.pin_at(parent.at).is_some() || !judge.vetoes(plan, &words[1..]) {
-                return Some(Particle {
+            let index = pick(&proposal.weights, random)?;
+            let word = proposal.words[index];
+            let words = [&self.words[..], &[word]].concat();
+            if plan.pin_at(self.at).is_some() || !judge.vetoes(plan, &words[1..]) {
+                return Some(Self {
                     words,
-                    at: plan.step(word, parent.at)?,
-                    weight: weight * self.unvetoed,
-                    gain: f64::from(guide.gains(parent.at)[word as usize]),
+                    at: plan.step(word, self.at)?,
+                    weight: weight * proposal.unvetoed,
+                    gain: f64::from(guide.gains(self.at)[word as usize]),
                 });
             }
-            self.unvetoed *=
-                (1.0 - self.weights[index] / self.weights.iter().sum::<f64>()).max(1e-12);
-            self.weights[index] = 0.0;
+            proposal.veto(index);
         }
     }
-}
-
-/// The greatest of some numbers that are not negative. Their bits order alike, and compare in bulk.
-fn greatest(values: &[f32]) -> f32 {
-    f32::from_bits(
-        values
-            .iter()
-            .map(|value| value.to_bits() as i32)
-            .max()
-            .unwrap_or(0) as u32,
-    )
 }

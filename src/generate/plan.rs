@@ -30,9 +30,7 @@ struct Spot<'a> {
 }
 
 /// How a line must end, to rhyme.
-#[derive(Default)]
 pub enum Ending {
-    #[default]
     Free,
     /// On one of these words, by id.
     Words(Vec<bool>),
@@ -42,7 +40,7 @@ pub enum Ending {
 
 pub struct Plan<'a> {
     pub vocabulary: &'a Vocabulary,
-    /// `None` leaves grammar to the model.
+    /// `None` for an unpolished line, whose grammar is left to the model.
     joins: Option<&'a Joins>,
     /// Each word's length, or 0 if it may not be written.
     lengths: &'a [u8],
@@ -150,6 +148,15 @@ impl<'a> Plan<'a> {
 
     pub fn is_cut(&self, at: usize) -> bool {
         self.spots[at].cut
+    }
+
+    pub fn is_polished(&self) -> bool {
+        self.joins.is_some()
+    }
+
+    /// Each word's length, or 0 if the model may not write it.
+    pub fn lengths(&self) -> &'a [u8] {
+        self.lengths
     }
 
     pub fn joins(&self) -> Option<&'a Joins> {

@@ -14,6 +14,11 @@ const COMPOUND_ENDS: [&str; 9] = [
     "self", "selves", "friend", "thing", "body", "where", "side", "time", "ever",
 ];
 
+/// Whether rhymes may reach across words, and so are planned as vowels.
+pub fn spans_words(language: &Language) -> bool {
+    *language == Language::Japanese
+}
+
 /// What the other lines of a stanza ask of a line's end.
 #[derive(Clone, Default)]
 pub struct Demand {
@@ -36,8 +41,22 @@ impl Demand {
         self.key.is_none() && self.awaited == 0
     }
 
+    /// Whether a line may end on this word, if that gives it this rhyme.
+    pub fn is_met(&self, language: &Language, key: Option<String>, last: &Word) -> bool {
+        match (&self.key, key) {
+            (Some(wanted), Some(key)) => {
+                // A Japanese line of one mora rhymes on its one vowel.
+                let overlap = wanted.ends_with(&key) || key.ends_with(wanted);
+                (*wanted == key || (spans_words(language) && overlap))
+                    && !self.echoes(&last.surface, last.reading.as_deref(), last.moras)
+            }
+            (None, Some(key)) => !self.taken.contains(&key),
+            (_, None) => self.is_free(),
+        }
+    }
+
     /// Whether ending on this word would only say a partner again: "day" and "today", "to" and "two".
-    pub fn echoes(&self, surface: &str, reading: Option<&str>, moras: Option<u8>) -> bool {
+    fn echoes(&self, surface: &str, reading: Option<&str>, moras: Option<u8>) -> bool {
         self.partners.iter().any(|partner| {
             let letters = surface.bytes().rev().zip(partner.surface.bytes().rev());
             let shared = letters.take_while(|(ours, theirs)| ours == theirs).count();
@@ -77,11 +96,6 @@ impl Rhymes {
             by_key,
             words: lengths.len(),
         }
-    }
-
-    /// Whether rhymes may reach across words, and so are planned as vowels.
-    pub fn span_words(language: &Language) -> bool {
-        *language == Language::Japanese
     }
 
     /// The words that answer a rhyme, or else those that open one which others can answer.

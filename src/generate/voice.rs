@@ -3,15 +3,16 @@
 use std::cell::OnceCell;
 
 use super::Random;
-use super::composer::Written;
 use super::exact::{self, Tables};
 use super::guide::Guide;
 use super::judge::Judge;
-use super::particles::{self, Reader, Search, pick};
+use super::particles::{self, Reader, pick};
 use super::plan::Plan;
+use super::proposal::{Outlook, Search};
+use super::slot::Written;
 use crate::model::blend::{self, Blend, Dense};
 use crate::model::hmm::Hmm;
-use crate::model::lstm::{self, Input, Lstm};
+use crate::model::lstm::{self, Input, Predictor};
 use crate::model::vocabulary::LINE_START;
 use crate::model::{AnyModel, Backoff, Draft, WordId};
 
@@ -45,7 +46,7 @@ pub fn of(model: &AnyModel) -> Box<dyn Voice + '_> {
             let states = (0..hmm.states()).map(|state| hmm.state_model(state));
             Box::new(Mixture::new(Chains::States(hmm, states.collect())))
         }
-        AnyModel::Lstm(lstm) => Box::new(Recurrent::new(lstm.as_ref(), lstm.start())),
+        AnyModel::Lstm(lstm) => Box::new(Recurrent::new(lstm.quick(), lstm.quick().start())),
         AnyModel::Blend(blend) => Box::new(Recurrent::new(blend.as_ref(), blend.start())),
     }
 }
@@ -159,8 +160,8 @@ impl Reader for Chain<'_> {
         }
     }
 
-    fn predict(&self, histories: &[Vec<WordId>]) -> Vec<Vec<f32>> {
-        let predict = |history: &Vec<WordId>| self.dense.probs(self.model, history).0;
+    fn predict(&self, histories: &[Vec<WordId>]) -> Vec<Outlook> {
+        let predict = |history: &Vec<WordId>| self.dense.probs(self.model, history).0.into();
         histories.iter().map(predict).collect()
     }
 }
@@ -225,16 +226,16 @@ impl<R: Reader> Voice for Recurrent<'_, R> {
     }
 }
 
-impl Reader for Lstm {
+impl Reader for Predictor {
     type State = lstm::State;
 
     fn advance(&self, states: &mut [lstm::State], inputs: &[Input]) {
         self.advance(states, inputs);
     }
 
-    fn predict(&self, states: &[lstm::State]) -> Vec<Vec<f32>> {
+    fn predict(&self, states: &[lstm::State]) -> Vec<Outlook> {
         let predictions = self.predict(states).into_iter();
-        predictions.map(|next| next.probs).collect()
+        predictions.map(|next| next.probs.into()).collect()
     }
 }
 
@@ -245,7 +246,11 @@ impl Reader for Blend {
         self.advance(states, inputs);
     }
 
-    fn predict(&self, states: &[blend::State]) -> Vec<Vec<f32>> {
-        self.predict(states)
+    fn predict(&self, states: &[blend::State]) -> Vec<Outlook> {
+        let outlook = |next: blend::Next| Outlook {
+            probs: next.probs,
+            plain: Some(next.plain),
+        };
+        self.predict(states).into_iter().map(outlook).collect()
     }
 }

@@ -107,7 +107,7 @@ fn it_writes_from_the_normalised_distribution_that_it_is_scored_by() {
                 },
             )]) {
                 // Only the past has been given, so agreement also shows that scoring does not look ahead.
-                let probs = blend.predict(&state).remove(0);
+                let probs = blend.predict(&state).remove(0).probs;
                 assert!(
                     (probs.iter().sum::<f32>() - 1.0).abs() < 1e-3
                         && probs[LINE_START as usize] == 0.0

@@ -1,171 +1,51 @@
 //! Writes one line of a song: plans it, asks the voice, and tries harder if that fails.
 
-use std::ops::RangeInclusive;
-
-use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::{Composer, Slot, Written, draft};
+use super::Composer;
 use crate::generate::guide::Guide;
 use crate::generate::judge::{Fault, Judge};
-use crate::generate::meter::MAX_MORAS;
-use crate::generate::particles::{Search, pick};
+use crate::generate::particles::pick;
 use crate::generate::plan::{Ending, Plan};
-use crate::generate::rhyme::{Demand, Rhymes};
+use crate::generate::proposal::Search;
+use crate::generate::rhyme::Demand;
+use crate::generate::surroundings::Surroundings;
 use crate::generate::wording::Wording;
-use crate::generate::{COPIED_SPAN, Random};
-use crate::model::{AnyModel, Gap};
-use crate::text::rhyme_key;
+use crate::generate::{Random, Repertoire, Slot, Written};
+use crate::model::AnyModel;
 
-/// The particles of each try, and whether it is polished. An awkward line is better than none.
-const TRIES: [(usize, bool); 6] = [
-    (10, true),
-    (10, true),
-    (20, true),
-    (40, true),
-    (20, false),
-    (40, false),
+/// How much a try asks of a line beyond the user's demands. Each asks all that the next does.
+#[derive(Clone, Copy, PartialEq)]
+enum Care {
+    /// With no word or end that the model finds out of place.
+    Choosy,
+    /// Polished, at the temperature and top-p that are set.
+    Cooled,
+    /// Not cooled, since that may leave only words that the guards refuse.
+    Polished,
+    /// An awkward line is better than none.
+    Unpolished,
+}
+
+/// Each with its number of particles.
+const TRIES: [(Care, usize); 6] = [
+    (Care::Choosy, 16),
+    (Care::Cooled, 16),
+    (Care::Polished, 24),
+    (Care::Polished, 40),
+    (Care::Unpolished, 20),
+    (Care::Unpolished, 40),
 ];
-const COOLED_TRIES: usize = 2;
-const TEMPERATURE: f32 = 0.85;
+/// The particles of the first try at a line without a meter, a rhyme or words to include.
+const FREE_PARTICLES: usize = 6;
+const TEMPERATURE: f32 = 0.9;
 const TOP_P: f32 = 0.95;
-/// Lines back in which a rhyme is too fresh to open again.
-const RECENT_LINES: usize = 16;
-/// Words on either side in which a phrase is still heard as repeated.
-const RECENT_WORDS: usize = 160;
 /// Places tried for the words to include, and how many workable ones to choose from.
 const PLACINGS: (usize, usize) = (24, 4);
-/// What a rhyme with a neighbour adds to a line's score, in a draft that rhymes.
-const RHYME_BONUS: f32 = 1.5;
-/// The weight of a line's mean log probability. Fit alone would choose rare words in any order.
-const FLUENCY: f32 = 2.0;
 
 impl Composer<'_> {
-    /// The best of the lines written for a slot.
-    pub(super) fn best_line(
-        &mut self,
-        slots: &[Slot],
-        at: usize,
-        random: &mut Random,
-    ) -> Result<Written, Fault> {
-        let (lyricist, demand) = (self.lyricist, self.demand(slots, at));
-        let fresh = &self.worker.lexicon().words()[self.ids.len()..];
-        self.ids
-            .extend(fresh.iter().map(|word| lyricist.vocabulary().id(word)));
-        self.voice.listen(&self.ids, &draft(slots), at);
-        let written = slots.iter().filter_map(|slot| slot.line.as_ref());
-        let mut taken: Vec<String> = written
-            .map(|line| lyricist.print(self.lexicon(), &line.tokens))
-            .collect();
-        let first = self.line(slots, at, &demand, &taken, random)?;
-        if self.best_of == 1 {
-            return Ok(first);
-        }
-
-        let wishes: Vec<Demand> = slots[at]
-            .neighbours
-            .iter()
-            .map(|&other| self.answer(slots, [other]))
-            .collect();
-        // A blend's fit hears rhymes by itself.
-        let bonus = if matches!(lyricist.model, AnyModel::Blend(_)) {
-            0.0
-        } else {
-            RHYME_BONUS
-        };
-        let mut lines = vec![(first, 0.0)];
-        for round in 1..self.best_of {
-            taken.push(lines[lines.len() - 1].0.text.clone());
-            let wish = wishes
-                .get(round / 2 % wishes.len().max(1))
-                .filter(|_| demand.is_free() && round % 2 == 1);
-            if let Ok(line) = self.line(slots, at, wish.unwrap_or(&demand), &taken, random) {
-                lines.push((line, if wish.is_some() { bonus } else { 0.0 }));
-            }
-        }
-        let candidates = lines.iter().map(|(line, _)| &line.tokens[..]).collect();
-        let gaps = [Gap {
-            draft: draft(slots),
-            at,
-            candidates,
-        }];
-        let scores = lyricist
-            .model
-            .as_model()
-            .score_gaps(self.lexicon(), &gaps)
-            .concat();
-        for ((line, total), score) in lines.iter_mut().zip(scores) {
-            // How well it fits, and how fluent it is for its length.
-            *total += score.fit + FLUENCY * score.raw / (line.tokens.len() + 1) as f32;
-        }
-        lines.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let alternatives = lines
-            .iter()
-            .map(|(line, score)| (*score, line.text.clone()))
-            .collect();
-        Ok(Written {
-            alternatives,
-            exact: false,
-            ..lines.swap_remove(0).0
-        })
-    }
-
-    /// What the rhyme scheme asks of a line.
-    pub(super) fn demand(&self, slots: &[Slot], at: usize) -> Demand {
-        let Some(rhyme) = slots[at].rhyme else {
-            return Demand::default();
-        };
-        let others = (0..slots.len()).filter(|&other| other != at);
-        let partners = others
-            .clone()
-            .filter(|&other| slots[other].rhyme == Some(rhyme));
-        let rivals = others.filter(|&other| {
-            slots[other].rhyme.is_some_and(|its| {
-                its.stanza == rhyme.stanza && its.round == rhyme.round && its != rhyme
-            })
-        });
-        Demand {
-            awaited: partners
-                .clone()
-                .filter(|&other| slots[other].line.is_none())
-                .count(),
-            taken: rivals.filter_map(|other| self.key(&slots[other])).collect(),
-            worn: slots[at.saturating_sub(RECENT_LINES)..at]
-                .iter()
-                .filter_map(|slot| self.key(slot))
-                .collect(),
-            ..self.answer(slots, partners)
-        }
-    }
-
-    /// The demand to rhyme with those of some lines that are written.
-    fn answer(&self, slots: &[Slot], lines: impl IntoIterator<Item = usize>) -> Demand {
-        let mut demand = Demand::default();
-        for slot in lines.into_iter().map(|other| &slots[other]) {
-            if let Some(&last) = slot.line.as_ref().and_then(|line| line.tokens.last()) {
-                demand.key = demand.key.or_else(|| self.key(slot));
-                demand.partners.push(self.lexicon()[last].clone());
-                demand.moras = slot
-                    .line
-                    .as_ref()
-                    .and_then(|line| self.lexicon().moras(&line.tokens));
-            }
-        }
-        demand
-    }
-
-    /// The rhyme of a written line.
-    pub(in crate::generate) fn key(&self, slot: &Slot) -> Option<String> {
-        let words = slot
-            .line
-            .as_ref()?
-            .tokens
-            .iter()
-            .map(|&token| &self.lexicon()[token]);
-        rhyme_key(self.lyricist.language(), words)
-    }
-
-    fn line(
+    /// A line for a slot, other than those `taken`.
+    pub(super) fn line(
         &mut self,
         slots: &[Slot],
         at: usize,
@@ -174,59 +54,24 @@ impl Composer<'_> {
         random: &mut Random,
     ) -> Result<Written, Fault> {
         let (lyricist, options, slot) = (self.lyricist, self.options, &slots[at]);
-        let (repertoire, vocabulary) = (lyricist.repertoire, lyricist.vocabulary());
+        let repertoire = lyricist.repertoire;
         if demand.key.is_none() && !demand.partners.is_empty() {
             return Err(Fault::Rhyme);
         }
-        let counted = matches!(lyricist.model, AnyModel::Ngram(_) | AnyModel::Hmm(_));
-        let bias = self.biases[usize::from(slot.chorus)].as_deref();
-        let rejectable =
-            counted && demand.key.is_none() && slot.include.is_empty() && bias.is_none();
-        // A meter alone asks for the model's own distribution. Anything else reads better a little cooler.
-        let as_trained =
-            rejectable && slot.pattern.is_some() && options.rhyme.is_none() && self.best_of == 1;
-        let temperature = options
-            .temperature
-            .unwrap_or(if as_trained { 1.0 } else { TEMPERATURE });
-        let top_p = options
-            .top_p
-            .unwrap_or(if as_trained { 1.0 } else { TOP_P });
-        let earlier = slots[..at]
-            .iter()
-            .rev()
-            .filter_map(|slot| slot.line.as_ref());
-        let mut before: Vec<_> = earlier
-            .flat_map(|line| line.tokens.iter().rev().copied())
-            .take(RECENT_WORDS)
-            .collect();
-        before.reverse();
-        let later = slots[at..]
-            .iter()
-            .flat_map(|slot| &slot.line)
-            .flat_map(|line| &line.tokens);
-        let sung: Vec<_> = before
-            .iter()
-            .chain(later.take(RECENT_WORDS))
-            .map(|token| self.ids[token.word()])
-            .collect();
-        let before = lyricist.codes(
-            self.lexicon(),
-            &before[before.len().saturating_sub(COPIED_SPAN)..],
-        );
+        let (temperature, top_p, exact) = self.sampling(slot, demand);
+        let free = slot.pattern.is_none() && demand.is_free() && slot.include.is_empty();
+        let surroundings = Surroundings::new(lyricist, self.lexicon(), &self.ids, slots, at);
 
         let (mut faults, mut unplannable) = (Vec::new(), None);
-        for (round, &(particles, polished)) in TRIES.iter().enumerate() {
-            let polished = polished && !options.unpolished;
-            let (ending, moras) = (
-                self.ending(demand, polished),
-                self.moras(slot, demand, round, random),
-            );
+        for (round, (care, particles)) in TRIES.into_iter().enumerate() {
+            let polished = care != Care::Unpolished && !options.unpolished;
+            let ending = self.ending(demand, polished);
+            let moras = self.moras(slots, at, demand, round + 1, random);
             let lengths = &self.lengths[usize::from(polished)];
             let plan = |ending| {
-                let joins = polished.then_some(&repertoire.joins);
                 let mut plan = Plan::new(
-                    vocabulary,
-                    joins,
+                    lyricist.vocabulary(),
+                    polished.then_some(&repertoire.joins),
                     lengths,
                     slot.pattern.as_ref(),
                     moras.clone(),
@@ -235,46 +80,42 @@ impl Composer<'_> {
                 plan.start = slot.start.as_ref().inspect(|start| plan.pin(start, 0));
                 plan
             };
+            let course = |ending, include, random: &mut Random| {
+                steer(&|| plan(ending), include, repertoire, random)
+            };
             let mut judge = Judge {
                 lyricist,
                 options,
                 worker: &mut self.worker,
                 avoid: &self.avoid,
                 demand,
-                sung: &sung,
-                before: &before,
+                surroundings: &surroundings,
                 taken,
-                faults,
+                faults: &mut faults,
             };
             if round == 0
-                && rejectable
-                && (temperature, top_p) == (1.0, 1.0)
+                && exact
                 && let Some(line) = self.voice.sample(&plan(&ending), &mut judge, random)
             {
                 return Ok(line);
             }
-            let course = |ending, include, random: &mut Random| {
-                steer(&|| plan(ending), include, repertoire, random)
-            };
-            if let Some((plan, guide)) = course(&ending, &slot.include, random) {
-                let free = slot.pattern.is_none() && demand.is_free() && slot.include.is_empty();
-                let particles = if free && round == 0 {
-                    particles / 3
+            let cooled = matches!(care, Care::Choosy | Care::Cooled);
+            let search = Search {
+                particles: if free && round == 0 {
+                    FREE_PARTICLES
                 } else {
                     particles
-                };
-                // Cooling may leave only words that the guards refuse, and demands come first.
-                let (temperature, top_p) = if round < COOLED_TRIES {
-                    (temperature, top_p)
+                },
+                temperature: if cooled {
+                    temperature
                 } else {
-                    (temperature.max(1.0), 1.0)
-                };
-                let search = Search {
-                    particles,
-                    temperature,
-                    top_p,
-                    bias,
-                };
+                    temperature.max(1.0)
+                },
+                top_p: if cooled { top_p } else { 1.0 },
+                bias: self.biases[usize::from(slot.chorus)].as_deref(),
+                unigram: (care == Care::Choosy && polished).then(|| repertoire.pairs.unigram()),
+            };
+            if let Some((plan, guide)) = course(&ending, &slot.include, random) {
                 if let Some(line) = self
                     .voice
                     .search((&plan, &guide), search, &mut judge, random)
@@ -283,83 +124,58 @@ impl Composer<'_> {
                 }
             } else if round + 1 == TRIES.len() {
                 // No line can meet the plan: blame the first demand without which one could.
-                unplannable = Some(match () {
-                    () if course(&Ending::Free, &slot.include, random).is_some() => Fault::Rhyme,
-                    () if course(&Ending::Free, &[], random).is_some() => Fault::Include,
-                    () if self.avoid.is_empty() => Fault::Meter,
-                    () => Fault::Avoid,
+                unplannable = Some(if course(&Ending::Free, &slot.include, random).is_some() {
+                    Fault::Rhyme
+                } else if course(&Ending::Free, &[], random).is_some() {
+                    Fault::Include
+                } else if self.avoid.is_empty() {
+                    Fault::Meter
+                } else {
+                    Fault::Avoid
                 });
             }
-            faults = judge.faults;
         }
-        faults.retain(|&fault| fault != Fault::Polish);
-        faults.sort_unstable_by_key(|&fault| fault as u8);
-        let commonest = faults
-            .chunk_by(Fault::eq)
-            .max_by_key(|run| run.len())
-            .map(|run| run[0]);
-        Err(unplannable.or(commonest).unwrap_or(Fault::Meter))
+        Err(unplannable.unwrap_or_else(|| commonest(faults)))
     }
 
-    fn ending(&self, demand: &Demand, polished: bool) -> Ending {
-        match (&demand.key, Rhymes::span_words(self.lyricist.language())) {
-            (Some(key), true) => Ending::Vowels(key.clone()),
-            (_, false) if !demand.is_free() => {
-                let lengths = &self.lengths[usize::from(!self.options.unpolished)];
-                let rhymes = self
-                    .rhymes
-                    .get_or_init(|| Rhymes::new(self.lyricist, lengths));
-                Ending::Words(rhymes.last_words(self.lyricist, demand, polished))
-            }
-            _ => Ending::Free,
-        }
-    }
-
-    /// How long a line without a pattern may be. One that answers a rhyme is about as long as its partner.
-    fn moras(
-        &self,
-        slot: &Slot,
-        demand: &Demand,
-        round: usize,
-        random: &mut Random,
-    ) -> RangeInclusive<usize> {
-        let style = if slot.chorus {
-            self.lyricist.repertoire.styles.chorus()
+    /// The temperature and top-p of a line, and whether it can be sampled exactly.
+    fn sampling(&self, slot: &Slot, demand: &Demand) -> (f32, f32, bool) {
+        let options = self.options;
+        let rejectable = matches!(self.lyricist.model, AnyModel::Ngram(_) | AnyModel::Hmm(_))
+            && demand.key.is_none()
+            && slot.include.is_empty()
+            && self.biases[usize::from(slot.chorus)].is_none();
+        // A meter alone asks for the model's own distribution. Anything else reads better a little cooler.
+        let as_trained =
+            rejectable && slot.pattern.is_some() && options.rhyme.is_none() && self.best_of == 1;
+        let usual = if as_trained {
+            (1.0, 1.0)
         } else {
-            self.genre
+            (TEMPERATURE, TOP_P)
         };
-        let (least, most) = match demand.moras.map(|moras| moras as usize) {
-            Some(moras) => (moras.saturating_sub(1 + round), moras + 1 + round),
-            None => slot
-                .moras
-                .clone()
-                .unwrap_or(style.moras.clone())
-                .into_inner(),
-        };
-        // The user's words leave room for some of the model's.
-        let given: usize = slot
-            .start
-            .iter()
-            .chain(&slot.include)
-            .map(Wording::moras)
-            .sum();
-        let most = most.max(given + least.min(6)).min(MAX_MORAS);
-        let least = least.max(given + 1).min(most);
-        match demand.key.is_some() && Rhymes::span_words(self.lyricist.language()) {
-            true => {
-                let moras = random.random_range(least..=most);
-                moras..=moras
-            }
-            false => least..=most,
-        }
+        let temperature = options.temperature.unwrap_or(usual.0);
+        let top_p = options.top_p.unwrap_or(usual.1);
+        (
+            temperature,
+            top_p,
+            rejectable && (temperature, top_p) == (1.0, 1.0),
+        )
     }
+}
+
+/// Polish is never to blame, since the last tries do without it.
+fn commonest(mut faults: Vec<Fault>) -> Fault {
+    faults.retain(|&fault| fault != Fault::Polish);
+    faults.sort_unstable_by_key(|&fault| fault as u8);
+    let longest = faults.chunk_by(Fault::eq).max_by_key(|run| run.len());
+    longest.map_or(Fault::Meter, |run| run[0])
 }
 
 /// A plan that some line can meet, with its guide. Words to include go where they are likeliest.
 fn steer<'a>(
     plan: &dyn Fn() -> Plan<'a>,
     include: &'a [Wording],
-    repertoire: &crate::generate::Repertoire,
+    repertoire: &Repertoire,
     random: &mut Random,
 ) -> Option<(Plan<'a>, Guide)> {
     let place = |_| {

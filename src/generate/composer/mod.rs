@@ -1,64 +1,35 @@
 //! Fills the slots of a song in order, going back when a rhyme has no answer.
+//!
+//! `demand` works out a line's rhyme and length, `line` writes it, `choice` keeps the best of
+//! several, and `failure` says why none could be written.
 
+mod choice;
+mod demand;
+mod failure;
 mod line;
 
 use std::cell::OnceCell;
-use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use rand::seq::SliceRandom;
 
 use super::form::Shape;
-use super::judge::Fault;
-use super::meter::{MAX_MORAS, Pattern, Rhyme};
+use super::meter::{MAX_MORAS, Pattern};
 use super::options::entries;
 use super::plan::{Ending, Plan};
 use super::repertoire::{Kind, Style};
 use super::rhyme::Rhymes;
 use super::voice::{self, Voice};
 use super::wording::{Wording, mentions};
-use super::{Lyricist, Options, Random};
+use super::{Lyricist, Options, Random, Slot};
+use crate::model::WordId;
 use crate::model::vocabulary::FIRST_WORD;
-use crate::model::{Draft, DraftLine, WordId};
-use crate::text::{Language, Lexicon, Token, Worker};
+use crate::text::{Language, Lexicon, Worker};
+use failure::misfit;
 
 /// How often one rhyme may be opened afresh.
 const MOST_RETRIES: usize = 8;
 const MOST_INCLUDED_IN_A_LINE: usize = 4;
-
-/// A finished line.
-#[derive(Clone, Debug)]
-pub struct Written {
-    pub text: String,
-    /// The text as it reads, in the composer's lexicon.
-    pub tokens: Vec<Token>,
-    /// It is an exact sample of the model's constrained distribution.
-    pub exact: bool,
-    /// If several were written: each one's score and text, the best (this line) first.
-    pub alternatives: Vec<(f32, String)>,
-}
-
-/// A line of a song, and what is asked of it.
-#[derive(Clone, Debug, Default)]
-pub struct Slot {
-    pub stanza: u32,
-    /// `verse`, `chorus` and so on.
-    pub section: &'static str,
-    pub line: Option<Written>,
-    /// The user wrote it.
-    pub given: bool,
-    pub(super) chorus: bool,
-    pub(super) pattern: Option<Pattern>,
-    /// Its length without a pattern, if not that of the training lines.
-    pub(super) moras: Option<RangeInclusive<usize>>,
-    /// The earlier slot that it repeats.
-    pub(super) echo: Option<usize>,
-    pub(super) rhyme: Option<Rhyme>,
-    /// Lines that it would do well to rhyme with, though nobody asked.
-    pub(super) neighbours: Vec<usize>,
-    pub(super) start: Option<Wording>,
-    pub(super) include: Vec<Wording>,
-}
 
 /// Writes songs with one model and one set of options.
 pub struct Composer<'a> {
@@ -142,7 +113,7 @@ impl<'a> Composer<'a> {
                 self.lyricist.vocabulary(),
             )?;
             self.refuse_avoided("--start", &start)?;
-            if !self.outline(&slots[0]).has_room(&start, 0) {
+            if !self.bare_plan(&slots[0]).has_room(&start, 0) {
                 bail!(misfit("--start", &start, "the first line's pattern"));
             }
             slots[0].start = Some(start);
@@ -189,13 +160,6 @@ impl<'a> Composer<'a> {
 
     /// Gives each word to include to a line with room for it, the least burdened first.
     fn share_out_included(&self, slots: &mut [Slot], random: &mut Random) -> Result<()> {
-        let burden = |slot: &Slot| {
-            slot.start
-                .iter()
-                .chain(&slot.include)
-                .map(Wording::moras)
-                .sum::<usize>()
-        };
         for wording in &self.include {
             let mut open: Vec<&mut Slot> = slots
                 .iter_mut()
@@ -205,10 +169,10 @@ impl<'a> Composer<'a> {
             open.retain(|slot| {
                 let most = slot.pattern.as_ref().map_or(MAX_MORAS, Pattern::total);
                 slot.include.len() < MOST_INCLUDED_IN_A_LINE
-                    && burden(slot) + wording.moras() <= most
-                    && !self.outline(slot).places(wording).is_empty()
+                    && slot.given_moras() + wording.moras() <= most
+                    && !self.bare_plan(slot).places(wording).is_empty()
             });
-            let slot = open.into_iter().min_by_key(|slot| burden(slot));
+            let slot = open.into_iter().min_by_key(|slot| slot.given_moras());
             slot.ok_or_else(|| anyhow!(misfit("--include", wording, "any line to be written")))?
                 .include
                 .push(wording.clone());
@@ -217,7 +181,7 @@ impl<'a> Composer<'a> {
     }
 
     /// A plan that knows only a slot's pattern.
-    fn outline<'s>(&'s self, slot: &'s Slot) -> Plan<'s> {
+    fn bare_plan<'s>(&'s self, slot: &'s Slot) -> Plan<'s> {
         Plan::new(
             self.lyricist.vocabulary(),
             None,
@@ -239,30 +203,6 @@ impl<'a> Composer<'a> {
         );
         Ok(())
     }
-
-    fn explain(&self, fault: Fault, slots: &[Slot], at: usize) -> anyhow::Error {
-        let slot = &slots[at];
-        let typed: Vec<&str> = slot
-            .include
-            .iter()
-            .map(|wording| wording.typed.as_str())
-            .collect();
-        let cause = match (fault, &slot.pattern) {
-            (Fault::Rhyme, _) => {
-                let partners = self.demand(slots, at).partners;
-                let rhyme = partners.first().map_or("a rhyme".into(), |word| format!("a rhyme for {:?}", word.surface));
-                format!("--rhyme failed: the model found no line with {rhyme}; loosen the scheme or the meter")
-            }
-            (Fault::Include, _) => format!("--include failed: no line held {typed:?}; allow more or longer lines"),
-            (Fault::Avoid, _) => "--avoid failed: it leaves the model too few words; avoid fewer".into(),
-            (Fault::Copy, _) => "the copy guard failed: the model only repeats its training songs; train it on more, or pass --allow-copies".into(),
-            (Fault::Slur, _) => "every line held a slur; pass --allow-slurs to keep them".into(),
-            (Fault::Repeat, _) => "the model only repeats lines that the song has; ask for fewer, or train it on more songs".into(),
-            (Fault::Meter | Fault::Polish, Some(pattern)) => format!("the meter failed: the model's words make no line of {pattern} moras; change the pattern, or train on more songs"),
-            (Fault::Meter | Fault::Polish, None) => "the model's words make no line; train it on more songs".into(),
-        };
-        anyhow!("cannot write line {}: {cause}", at + 1)
-    }
 }
 
 /// The line to write again when this one fails: the one that set its rhyme, unless the user did.
@@ -274,36 +214,6 @@ fn opener(slots: &[Slot], at: usize) -> Option<usize> {
     partners()
         .next()
         .filter(|&first| first < at && !partners().any(|other| slots[other].given))
-}
-
-fn misfit(flag: &str, wording: &Wording, place: &str) -> String {
-    let length = |pin: &super::wording::Pin| {
-        pin.word
-            .moras
-            .map_or("unknown".into(), |moras| moras.to_string())
-    };
-    let words: Vec<String> = wording
-        .pins
-        .iter()
-        .map(|pin| format!("{} {}", pin.word.surface, length(pin)))
-        .collect();
-    format!(
-        "{flag} {:?} does not fit {place} (its lengths: {}); no word may cross a phrase's end, so change the words or the lines",
-        wording.typed,
-        words.join(", ")
-    )
-}
-
-fn draft(slots: &[Slot]) -> Draft<'_> {
-    let lines = slots.iter().map(|slot| DraftLine {
-        stanza: slot.stanza,
-        tokens: slot.line.as_ref().map(|line| &line.tokens[..]),
-    });
-    Draft {
-        lines: lines.collect(),
-        has_stanzas: slots.iter().any(|slot| slot.stanza > 0),
-        complete: true,
-    }
 }
 
 fn lengths(lyricist: Lyricist, options: &Options, avoid: &[Wording]) -> [Vec<u8>; 2] {

@@ -28,7 +28,7 @@ use crate::text::Lexicon;
 pub use dense::Dense;
 use jury::Jury;
 use mixer::Mixer;
-pub use mixer::State;
+pub use mixer::{Next, State};
 use ranker::Ranker;
 
 const OTHER_VERSION: &str = "another version of kashi trained this blend; train it again";
@@ -133,8 +133,8 @@ impl Blend {
         self.mixer.advance(&self.parts, states, inputs);
     }
 
-    /// For each state, the probability of each word and of the line's end.
-    pub fn predict(&self, states: &[State]) -> Vec<Vec<f32>> {
+    /// What may follow each state.
+    pub fn predict(&self, states: &[State]) -> Vec<Next> {
         self.mixer.predict(&self.parts, states)
     }
 }

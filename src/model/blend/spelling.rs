@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::text::{self, Language, Lexicon, Token, Word};
+use crate::text::{self, Language, Lexicon, Token, Word, is_kanji, is_katakana};
 
 /// The terms under which a word is counted: its spelling, its stem, and two pieces.
 pub const TERMS: usize = 4;
@@ -91,10 +91,6 @@ pub struct Spelling {
     stresses: u64,
 }
 
-fn is_kanji(c: char) -> bool {
-    ('\u{4E00}'..='\u{9FFF}').contains(&c)
-}
-
 impl Spelling {
     /// One for each word of the lexicon.
     pub fn all(language: &Language, lexicon: &Lexicon) -> Vec<Self> {
@@ -137,7 +133,7 @@ impl Spelling {
             scripts: Scripts([
                 count(|c| c.is_ascii_alphabetic()),
                 count(is_kanji),
-                count(|c| ('ァ'..='ヺ').contains(&c)),
+                count(is_katakana),
                 count(|_| true),
             ]),
             rhyme: match text::rhyme_key(language, std::iter::once(word)) {

@@ -155,6 +155,21 @@ fn a_song_does_not_harp_on_a_phrase() {
 }
 
 #[test]
+fn nearby_lines_do_not_end_on_one_word() {
+    let workdir = trained("gospel", &["ngram"]);
+    let repeats = |flags: &str| {
+        let song = workdir.ok(&args(&format!(
+            "generate ngram --lines 200 --seed 1{flags}"
+        )));
+        let lines = analysed(&workdir, &song);
+        let ends: Vec<_> = lines.iter().map(|line| words(line).pop()).collect();
+        let repeated = |ends: &&[Option<&str>]| ends[1..].contains(&ends[0]);
+        ends.windows(5).filter(repeated).count()
+    };
+    assert!(repeats("") == 0 && repeats(" --unpolished") > 0);
+}
+
+#[test]
 fn a_cold_model_of_few_songs_still_finds_a_way_round_the_guards() {
     let workdir = trained("gospel", &["ngram"]);
     for flags in [

@@ -93,6 +93,45 @@ fn a_scheme_that_rhymes_nothing_by_itself_goes_on() {
 }
 
 #[test]
+fn a_japanese_line_of_one_mora_rhymes_on_its_vowel() {
+    let workdir = trained("enka", &["ngram"]);
+    for meter in ["1/9/7", "9/1/7"] {
+        let command = format!("generate ngram --moras {meter} --rhyme AAA -n 5 --seed 1");
+        for song in analysed(&workdir, &workdir.ok(&args(&command))).chunks(3) {
+            let found: Vec<String> = song.iter().map(pattern).collect();
+            assert_eq!(found.join("/"), meter);
+            let rhymes = song.iter().map(|line| line["rhyme"].as_str().unwrap());
+            let mut rhymes: Vec<&str> = rhymes.collect();
+            rhymes.sort_by_key(|rhyme| rhyme.len());
+            assert_eq!([rhymes[0], rhymes[1]], [&rhymes[2][1..], rhymes[2]]);
+        }
+    }
+}
+
+#[test]
+fn letters_that_stand_alone_get_rhymes_of_their_own() {
+    let workdir = distribution::tiny(["rain", "train", "sun", "day", "sea"]);
+    workdir.ok(&args("train ngram --name tiny"));
+    let songs = workdir.ok(&args("generate tiny --moras 3 --rhyme ABC -n 20 --seed 1"));
+    for song in analysed(&workdir, &songs).chunks(3) {
+        let rhymes: HashSet<_> = song.iter().map(|line| &line["rhyme"]).collect();
+        assert_eq!(rhymes.len(), 3, "{song:?}");
+    }
+}
+
+#[test]
+fn free_lines_are_as_long_as_the_training_lines() {
+    for genre in ["hip-hop", "j-pop"] {
+        let workdir = trained(genre, &["ngram"]);
+        let human = workdir.value("select avg(moras) from lines");
+        let rows = workdir.rows(&args("generate ngram --lines 12 -n 20 --seed 1"));
+        let moras = rows.iter().map(|row| row["moras"].as_f64().unwrap());
+        let ratio = moras.sum::<f64>() / rows.len() as f64 / human.as_f64().unwrap();
+        assert!((0.94..1.1).contains(&ratio), "{genre}: {ratio}");
+    }
+}
+
+#[test]
 fn a_seed_fixes_the_song_and_a_fresh_seed_is_reported() {
     let workdir = trained("j-pop", &["ngram"]);
     let (song, said) = workdir.piped(&args("generate ngram"), "");
@@ -275,6 +314,13 @@ fn what_cannot_be_met_is_named() {
         ("--moras 150,150", "200 moras at most"),
         ("--lines 99999", "2000 lines at most"),
         ("--moras 8/6/8 --lines 2", "3 lines"),
+        ("--moras 8//6 --stanzas 1", "--moras has 2 stanzas"),
+        (
+            "--moras 8//6//8//5 --form verse,chorus,verse,chorus",
+            "another pattern in stanza 4",
+        ),
+        ("--chorus-moras 8//6 --form verse,chorus", "one stanza"),
+        ("--chorus-moras 8 --form verse", "with a chorus"),
         ("--rhyme A1", "is not a letter"),
         ("--form verse,solo", "\"solo\" is not a section"),
         ("--temperature 0", "from 0.05 to 5"),

@@ -40,6 +40,13 @@ pub struct State {
     memory: Memory,
 }
 
+/// The probability of each word and of the line's end.
+pub struct Next {
+    pub probs: Vec<f32>,
+    /// By the LSTM alone, which minds grammar more than rhyme and repetition.
+    pub plain: Vec<f32>,
+}
+
 /// An event of a song, with all that stood before it.
 #[derive(Clone, Copy)]
 struct Moment<'a> {
@@ -138,15 +145,16 @@ impl Mixer {
         }
     }
 
-    pub fn predict(&self, parts: &Parts, states: &[State]) -> Vec<Vec<f32>> {
+    pub fn predict(&self, parts: &Parts, states: &[State]) -> Vec<Next> {
         let mix = |(State { memory, .. }, lstm): (&State, Prediction)| {
+            let plain = lstm.probs.clone();
             let expected = self.expectations(parts, memory, lstm);
             let forecast = Forecast::new(&self.tables, memory, expected);
             let decision = Situation::of(&forecast).decide(&self.weights);
             let goes_on = chance(-decision.end_odds);
             let mut probs = forecast.mix(decision.shares.map(|share| goes_on * share));
             probs[LINE_END as usize] = chance(decision.end_odds);
-            probs
+            Next { probs, plain }
         };
         let lstm = parts.lstm.predict(&lstm_states(states));
         states.par_iter().zip(lstm).map(mix).collect()

@@ -3,7 +3,7 @@
 use super::{Forecast, Source};
 use crate::model::WordId;
 use crate::model::blend::network::flag;
-use crate::model::lstm::simd::{dot, exp};
+use crate::model::lstm::simd::{dot, exponentiate};
 
 /// An earlier event that followed what the coming one follows.
 struct Match {
@@ -103,11 +103,12 @@ impl Forecast<'_> {
         let cosines: Vec<f32> = cues.map(|cue| dot(cue, &memory.cue)).collect();
         let best = cosines.iter().copied().fold(0.0, f32::max);
         let alike = |sharpness: f32| {
-            let cosines = cosines.iter();
-            cosines.map(move |cosine| exp(sharpness * (cosine - best)))
+            let mut weights: Vec<f32> = cosines.iter().map(|cosine| sharpness * cosine).collect();
+            exponentiate(&mut weights, &vec![0.0; words.len()], sharpness * best);
+            weights
         };
-        let rare = alike(6.0).zip(self.rarities(words));
-        let ends = self.add_expert(words, alike(14.0).collect());
+        let rare = alike(6.0).into_iter().zip(self.rarities(words));
+        let ends = self.add_expert(words, alike(14.0));
         self.add_reweighted(words, rare.map(|(weight, rarity)| 0.1 * weight * rarity));
         self.sign(Source::Contexts, [4.0 * best - 2.0, 2.0 * ends]);
     }
