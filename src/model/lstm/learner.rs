@@ -9,8 +9,8 @@ use super::dropout::Mask;
 use super::layer::Layer;
 use super::plan::Plan;
 use super::sampler::Sampler;
-use super::simd::{add_scaled, scale};
-use super::softmax::{Output, Softmax};
+use super::simd::scale;
+use super::softmax::{self, Output, add_to_vectors};
 use super::weights::Shape;
 
 /// Laid out as the weights are. Most of the embedding's is zero, and is never visited.
@@ -34,7 +34,6 @@ pub struct Learner<'a> {
     plan: &'a Plan,
     sampler: Sampler,
     layers: Vec<Layer>,
-    odds: Vec<f32>,
 }
 
 impl<'a> Learner<'a> {
@@ -44,7 +43,6 @@ impl<'a> Learner<'a> {
             plan,
             sampler: Sampler::new(counts, plan.samples.unwrap_or(usize::MAX)),
             layers: plan.shape.layers().into_iter().map(layer).collect(),
-            odds: Vec::new(),
         }
     }
 
@@ -103,21 +101,17 @@ impl<'a> Learner<'a> {
         }
         drop(output_mask, &mut flow);
 
-        let (output, boosts) = (
-            Output {
-                shape,
-                weights,
-                format: plan.precision.floats(),
-            },
-            &self.sampler.boosts,
-        );
-        let softmax = Softmax::new(output, &candidates, |event| boosts[event as usize]);
-        let (loss, mut d_flow) = softmax.learn(
+        let output = Output {
+            shape,
+            weights,
+            format: plan.precision.floats(),
+        };
+        let (loss, mut d_flow) = softmax::learn(
             output,
-            boosts,
+            &candidates,
+            &self.sampler.boosts,
             &flow,
             &window.targets,
-            &mut self.odds,
             &mut gradient.values,
         );
 
@@ -126,13 +120,8 @@ impl<'a> Learner<'a> {
             d_flow = layer.backward(weight_drop, window, &d_flow, &mut gradient.values);
             drop(input_mask, &mut d_flow);
         }
-        for (d_vector, &input) in d_flow.chunks(shape.width()).zip(&window.inputs) {
-            add_scaled(
-                &mut gradient.values[shape.vector(input)],
-                d_vector,
-                word_mask.factor(input),
-            );
-        }
+        let kept = |row: usize| word_mask.factor(window.inputs[row]);
+        add_to_vectors(&mut gradient.values, &window.inputs, &d_flow, kept);
         for &event in candidates
             .iter()
             .chain(&window.inputs)

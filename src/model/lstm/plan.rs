@@ -12,7 +12,7 @@ use super::weights::Shape;
 
 /// Training keeps six copies of the weights, so these take 6 GB.
 const MAX_WEIGHTS: usize = 250_000_000;
-/// Training keeps a float for each token of a window and each candidate.
+/// Training keeps a number for each token of a window and each candidate.
 const MAX_LOGITS: usize = 1_000_000_000;
 /// The share of the schedule over which Adam's rate rises.
 const WARM_UP: f64 = 0.02;

@@ -4,6 +4,8 @@
 //! against the row's target, e^(logit - target's logit), so that P(target) = 1 / (1 + Σ odds).
 //! That needs no pass for a maximum, and none to normalise: the row's factor goes to the states.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::product::{Format, Matrix, Packed};
@@ -35,13 +37,15 @@ impl Output<'_> {
         self.weights[self.shape.output_bias().start + event as usize]
     }
 
-    /// [events, D]
-    fn vectors(&self, events: &[WordId]) -> Vec<f32> {
-        events
-            .iter()
-            .map(|&event| self.vector(event))
-            .collect::<Vec<_>>()
-            .concat()
+    /// [events, D], for events that ascend.
+    fn vectors(&self, events: &[WordId]) -> Cow<'_, [f32]> {
+        let (first, last) = (events[0], events[events.len() - 1]);
+        if (last - first) as usize + 1 == events.len() {
+            return self.weights[self.shape.vector(first).start..self.shape.vector(last).end]
+                .into();
+        }
+        let vectors: Vec<&[f32]> = events.iter().map(|&event| self.vector(event)).collect();
+        vectors.concat().into()
     }
 }
 
@@ -55,6 +59,24 @@ struct Block {
 }
 
 impl Block {
+    /// `vectors` are the events'.
+    fn new(
+        output: Output,
+        events: &[WordId],
+        vectors: &[f32],
+        boost: impl Fn(WordId) -> f32,
+    ) -> Self {
+        let bias = |&event: &WordId| output.bias(event) + boost(event);
+        Self {
+            events: events.to_vec(),
+            biases: events.iter().map(bias).collect(),
+            vectors: Packed::new(
+                output.format,
+                Matrix::transposed(vectors, output.shape.width()),
+            ),
+        }
+    }
+
     /// Fills `tile` with odds against the targets, and adds each row's to its sum.
     fn odds(
         &self,
@@ -91,17 +113,7 @@ impl Softmax {
         candidates: &[WordId],
         boost: impl Fn(WordId) -> f32 + Sync,
     ) -> Self {
-        let block = |events: &[WordId]| Block {
-            events: events.to_vec(),
-            biases: events
-                .iter()
-                .map(|&event| output.bias(event) + boost(event))
-                .collect(),
-            vectors: Packed::new(
-                output.format,
-                Matrix::transposed(&output.vectors(events), output.shape.width()),
-            ),
-        };
+        let block = |events| Block::new(output, events, &output.vectors(events), &boost);
         Self {
             blocks: candidates.par_chunks(TILE_COLUMNS).map(block).collect(),
         }
@@ -128,144 +140,169 @@ impl Softmax {
         }
         sums.iter().map(|sum| -sum.ln_1p()).collect()
     }
-
-    /// Returns the mean loss and the gradient of `states` [R, D], and adds the output layer's to
-    /// `gradient`. A target takes its boost too, which makes the loss the exact likelihood of the
-    /// target given the set. `odds` is scratch space.
-    pub fn learn(
-        &self,
-        output: Output,
-        boosts: &[f32],
-        states: &[f32],
-        targets: &[WordId],
-        odds: &mut Vec<f32>,
-        gradient: &mut [f32],
-    ) -> (f32, Vec<f32>) {
-        let (shape, width) = (output.shape, output.shape.width());
-        let pack = |values: &[f32]| Packed::new(output.format, Matrix::new(values, width));
-        let vectors: Vec<Packed> = self
-            .blocks
-            .par_iter()
-            .map(|block| pack(&output.vectors(&block.events)))
-            .collect();
-        let share = (targets.len() as f32).recip();
-        let rows = targets.len().div_ceil(targets.len().div_ceil(TILE_ROWS));
-        let tile_size = rows * TILE_COLUMNS;
-        odds.resize(
-            targets.len().div_ceil(rows) * self.blocks.len() * tile_size,
-            0.0,
-        );
-
-        let mut d_states = vec![0.0; states.len()];
-        let bands = (
-            states.par_chunks(rows * width),
-            targets.par_chunks(rows),
-            odds.par_chunks_mut(self.blocks.len() * tile_size),
-            d_states.par_chunks_mut(rows * width),
-        );
-        let bands = bands
-            .into_par_iter()
-            .map(|(states, targets, tiles, d_states)| {
-                let logit =
-                    |(state, &target)| output.logit(state, target) + boosts[target as usize];
-                let logits: Vec<f32> = states.chunks(width).zip(targets).map(logit).collect();
-                let mut sums = vec![0.0; targets.len()];
-                for ((block, vectors), tile) in self
-                    .blocks
-                    .iter()
-                    .zip(&vectors)
-                    .zip(tiles.chunks_mut(tile_size))
-                {
-                    let tile = &mut tile[..targets.len() * block.events.len()];
-                    block.odds(
-                        Matrix::new(states, width),
-                        targets,
-                        &logits,
-                        tile,
-                        &mut sums,
-                    );
-                    vectors.multiply_add(Matrix::new(tile, block.events.len()), d_states);
-                }
-                let factors: Vec<f32> = sums.iter().map(|sum| share / (1.0 + sum)).collect();
-                let mut scaled = states.to_vec();
-                for (row, (d_state, scaled)) in d_states
-                    .chunks_mut(width)
-                    .zip(scaled.chunks_mut(width))
-                    .enumerate()
-                {
-                    add_scaled(d_state, output.vector(targets[row]), -sums[row]);
-                    simd::scale(d_state, factors[row]);
-                    simd::scale(scaled, factors[row]);
-                }
-                Band {
-                    sums,
-                    factors,
-                    scaled_states: pack(&scaled),
-                }
-            });
-        let bands: Vec<Band> = bands.collect();
-
-        let (d_embedding, d_biases) = gradient.split_at_mut(shape.output_bias().start);
-        let parts = (
-            self.part(d_embedding, width),
-            self.part(d_biases, 1),
-            &self.blocks,
-        );
-        parts
-            .into_par_iter()
-            .enumerate()
-            .for_each(|(index, (d_embedding, d_biases, block))| {
-                let columns = block.events.len();
-                let (mut d_vectors, mut d_bias) = (vec![0.0; columns * width], vec![0.0; columns]);
-                for (band, tiles) in bands.iter().zip(odds.chunks(self.blocks.len() * tile_size)) {
-                    let tile = &tiles[index * tile_size..][..band.sums.len() * columns];
-                    for (odds, &factor) in tile.chunks(columns).zip(&band.factors) {
-                        add_scaled(&mut d_bias, odds, factor);
-                    }
-                    band.scaled_states
-                        .multiply_add(Matrix::transposed(tile, columns), &mut d_vectors);
-                }
-                for ((event, d_vector), d_bias) in
-                    block.events.iter().zip(d_vectors.chunks(width)).zip(d_bias)
-                {
-                    let place = (event - block.events[0]) as usize;
-                    add_scaled(&mut d_embedding[place * width..], d_vector, 1.0);
-                    d_biases[place] += d_bias;
-                }
-            });
-
-        let mut loss = 0.0;
-        let rows = bands
-            .iter()
-            .flat_map(|band| band.sums.iter().zip(&band.factors));
-        for (((sum, factor), state), &target) in rows.zip(states.chunks(width)).zip(targets) {
-            loss += f64::from(share * sum.ln_1p());
-            add_scaled(&mut d_embedding[shape.vector(target)], state, -sum * factor);
-            d_biases[target as usize] -= sum * factor;
-        }
-        (loss as f32, d_states)
-    }
-
-    /// Cuts `values` [V, width] at each block's first event.
-    fn part<'a>(&self, mut values: &'a mut [f32], width: usize) -> Vec<&'a mut [f32]> {
-        let cut = |block: &Block| {
-            let start = block.events[0] as usize * width;
-            values
-                .split_off_mut(start..)
-                .expect("the candidates ascend")
-        };
-        let mut parts: Vec<_> = self.blocks.iter().rev().map(cut).collect();
-        parts.reverse();
-        parts
-    }
 }
 
-/// What one row of tiles leaves for the embedding's gradient.
+/// Returns the mean loss and the gradient of `states` [R, D], and adds the output layer's to
+/// `gradient`. A target takes its boost too, which makes the loss the exact likelihood of the
+/// target given the candidates.
+pub fn learn(
+    output: Output,
+    candidates: &[WordId],
+    boosts: &[f32],
+    states: &[f32],
+    targets: &[WordId],
+    gradient: &mut [f32],
+) -> (f32, Vec<f32>) {
+    let (shape, width) = (output.shape, output.shape.width());
+    let block = |events| {
+        let vectors = output.vectors(events);
+        (
+            Block::new(output, events, &vectors, |event| boosts[event as usize]),
+            Packed::new(output.format, Matrix::new(&vectors, width)),
+        )
+    };
+    let blocks: Vec<_> = candidates.par_chunks(TILE_COLUMNS).map(block).collect();
+
+    let share = (targets.len() as f32).recip();
+    let rows = targets.len().div_ceil(targets.len().div_ceil(TILE_ROWS));
+    let bands = states
+        .par_chunks(rows * width)
+        .zip(targets.par_chunks(rows));
+    let bands: Vec<Band> = bands
+        .map(|(states, targets)| Band::new(output, &blocks, boosts, share, states, targets))
+        .collect();
+
+    let (d_embedding, d_biases) = gradient.split_at_mut(shape.output_bias().start);
+    let firsts = candidates.iter().step_by(TILE_COLUMNS);
+    let parts = (
+        cut_at(
+            d_embedding,
+            firsts.clone().map(|&first| first as usize * width),
+        ),
+        cut_at(d_biases, firsts.map(|&first| first as usize)),
+        candidates.par_chunks(TILE_COLUMNS),
+    );
+    let parts = parts.into_par_iter().enumerate();
+    parts.for_each(|(index, (d_embedding, d_biases, events))| {
+        let mut slopes = vec![0.0; (width + 1) * events.len()];
+        for band in &bands {
+            band.odds[index].multiply_add(Matrix::new(&band.scaled, band.sums.len()), &mut slopes);
+        }
+        let (d_columns, d_bias) = slopes.split_at(width * events.len());
+        let mut d_vectors = vec![0.0; d_columns.len()];
+        simd::transpose(d_columns, events.len(), &mut d_vectors);
+        for ((event, d_vector), d_bias) in events.iter().zip(d_vectors.chunks(width)).zip(d_bias) {
+            let place = (event - events[0]) as usize;
+            add_scaled(&mut d_embedding[place * width..], d_vector, 1.0);
+            d_biases[place] += d_bias;
+        }
+    });
+
+    let (mut loss, mut slopes) = (0.0, Vec::with_capacity(targets.len()));
+    for (sum, &target) in bands.iter().flat_map(|band| &band.sums).zip(targets) {
+        let slope = -sum * share / (1.0 + sum);
+        loss += f64::from(share * sum.ln_1p());
+        d_biases[target as usize] += slope;
+        slopes.push(slope);
+    }
+    add_to_vectors(d_embedding, targets, states, |row| slopes[row]);
+    let d_states: Vec<&[f32]> = bands.iter().map(|band| &band.d_states[..]).collect();
+    (loss as f32, d_states.concat())
+}
+
+/// Adds each of `rows` [R, D], times its factor, to its event's vector in `embedding` [V, D].
+pub fn add_to_vectors(
+    embedding: &mut [f32],
+    events: &[WordId],
+    rows: &[f32],
+    factor: impl Fn(usize) -> f32 + Sync,
+) {
+    let width = rows.len() / events.len();
+    let mut order: Vec<usize> = (0..events.len()).collect();
+    order.sort_by_key(|&row| events[row]);
+    let runs: Vec<&[usize]> = order.chunk_by(|&a, &b| events[a] == events[b]).collect();
+    let vectors = cut_at(
+        embedding,
+        runs.iter().map(|run| events[run[0]] as usize * width),
+    );
+    (vectors, runs).into_par_iter().for_each(|(vector, run)| {
+        for &row in run {
+            add_scaled(vector, &rows[row * width..][..width], factor(row));
+        }
+    });
+}
+
+/// The parts that begin at `starts`, which ascend.
+fn cut_at(
+    mut values: &mut [f32],
+    starts: impl DoubleEndedIterator<Item = usize>,
+) -> Vec<&mut [f32]> {
+    let cut = |start| values.split_off_mut(start..).expect("the starts ascend");
+    let mut parts: Vec<_> = starts.rev().map(cut).collect();
+    parts.reverse();
+    parts
+}
+
+/// One row of tiles, with what it leaves for the output layer's gradient.
 struct Band {
+    /// For each block, [rows, candidates].
+    odds: Vec<Packed>,
     /// Each row's Σ odds.
     sums: Vec<f32>,
-    /// What turns each row's odds into the gradient of its logits.
-    factors: Vec<f32>,
-    /// [rows, D]: the states times their factors.
-    scaled_states: Packed,
+    /// [D + 1, rows]: each state and a 1 for the bias, times the factor that turns its row's odds
+    /// into the gradient of its logits.
+    scaled: Vec<f32>,
+    /// [rows, D]
+    d_states: Vec<f32>,
+}
+
+impl Band {
+    /// Each block comes with its vectors as [candidates, D]. `share` is a row's weight in the loss.
+    fn new(
+        output: Output,
+        blocks: &[(Block, Packed)],
+        boosts: &[f32],
+        share: f32,
+        states: &[f32],
+        targets: &[WordId],
+    ) -> Self {
+        let (width, rows) = (output.shape.width(), targets.len());
+        let logit = |(state, &target)| output.logit(state, target) + boosts[target as usize];
+        let logits: Vec<f32> = states.chunks(width).zip(targets).map(logit).collect();
+        let (mut sums, mut d_states) = (vec![0.0; rows], vec![0.0; states.len()]);
+        let mut tile = vec![0.0; rows * TILE_COLUMNS];
+        let odds_of = |(block, vectors): &(Block, Packed)| {
+            let tile = &mut tile[..rows * block.events.len()];
+            block.odds(
+                Matrix::new(states, width),
+                targets,
+                &logits,
+                tile,
+                &mut sums,
+            );
+            let odds = Matrix::new(tile, block.events.len());
+            vectors.multiply_add(odds, &mut d_states);
+            Packed::new(output.format, odds)
+        };
+        let odds = blocks.iter().map(odds_of).collect();
+
+        let factors: Vec<f32> = sums.iter().map(|sum| share / (1.0 + sum)).collect();
+        for (row, d_state) in d_states.chunks_mut(width).enumerate() {
+            add_scaled(d_state, output.vector(targets[row]), -sums[row]);
+            simd::scale(d_state, factors[row]);
+        }
+        let mut scaled = vec![1.0; (width + 1) * rows];
+        simd::transpose(states, width, &mut scaled[..width * rows]);
+        for line in scaled.chunks_mut(rows) {
+            line.iter_mut()
+                .zip(&factors)
+                .for_each(|(value, factor)| *value *= factor);
+        }
+        Self {
+            odds,
+            sums,
+            scaled,
+            d_states,
+        }
+    }
 }
