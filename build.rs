@@ -3,6 +3,8 @@
 
 #[path = "build/cmudict.rs"]
 mod cmudict;
+#[path = "build/entry.rs"]
+mod entry;
 #[path = "build/ipadic.rs"]
 mod ipadic;
 #[path = "build/kanji.rs"]
@@ -11,6 +13,8 @@ mod kanji;
 mod layout;
 #[path = "build/spelling_tree.rs"]
 mod spelling_tree;
+#[path = "build/spellings.rs"]
+mod spellings;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};

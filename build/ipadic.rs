@@ -1,7 +1,7 @@
 //! Compiles IPADIC for lindera, adapted to lyrics: with our words and usual readings, with
-//! historical spellings, and with names made less likely than in the newspapers it was fitted to.
+//! other spellings, and with names made less likely than in the newspapers it was fitted to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::Path;
 
@@ -9,89 +9,31 @@ use liblzma::read::XzDecoder;
 use lindera_dictionary::builder::DictionaryBuilder;
 use lindera_dictionary::dictionary::metadata::Metadata;
 
-use crate::{Result, kanji, rows};
+use crate::entry::{Entry, katakana};
+use crate::{Result, kanji, rows, spellings};
 
 const PACKED: &str = "corpora/dictionaries/ipadic.tar.xz";
 const WORDS: &str = "corpora/readings/japanese.txt";
-pub const INPUTS: &[&str] = &[PACKED, WORDS, "build/ipadic.rs", "build/kanji.rs"];
+const KANJI: &str = "corpora/readings/kanji.txt";
+pub const INPUTS: &[&str] = &[
+    PACKED,
+    WORDS,
+    KANJI,
+    "build/entry.rs",
+    "build/ipadic.rs",
+    "build/kanji.rs",
+    "build/spellings.rs",
+];
 
 // In IPADIC's units of cost, in which a common noun has about 5,500.
 const NAME_PENALTY: i32 = 1500;
 const ONE_KANJI_NAME_PENALTY: i32 = 6000;
 const OTHER_READING_PENALTY: i32 = 3000;
-const VARIANT_PENALTY: i32 = 2000;
 const SUFFIX_PENALTY: i32 = 800;
 const WORD_COST: i32 = 4800;
 const ONE_KANJI_COST: i32 = 6200;
 const GIVEN_NAME_COST: i32 = 7500;
 const NUMERAL_WORD_COST: i32 = 2000;
-
-/// A row of IPADIC.
-#[derive(Clone)]
-pub struct Entry {
-    pub surface: String,
-    context_ids: String,
-    cost: i32,
-    /// Four fields of part of speech and two of conjugation.
-    pub grammar: String,
-    pub lemma: String,
-    pub reading: String,
-    sound: String,
-}
-
-impl Entry {
-    fn parse(row: &str) -> Option<Self> {
-        let fields: Vec<&str> = row.split(',').collect();
-        let [
-            surface,
-            left,
-            right,
-            cost,
-            grammar @ ..,
-            lemma,
-            reading,
-            sound,
-        ] = &fields[..]
-        else {
-            return None;
-        };
-        Some(Self {
-            surface: surface.to_string(),
-            context_ids: format!("{left},{right}"),
-            cost: cost.parse().ok()?,
-            grammar: grammar.join(","),
-            lemma: lemma.to_string(),
-            reading: reading.to_string(),
-            sound: sound.to_string(),
-        })
-    }
-
-    fn row(&self) -> String {
-        let Self {
-            surface,
-            context_ids,
-            cost,
-            grammar,
-            lemma,
-            reading,
-            sound,
-        } = self;
-        format!("{surface},{context_ids},{cost},{grammar},{lemma},{reading},{sound}\n")
-    }
-
-    pub fn is_name(&self) -> bool {
-        self.grammar.starts_with("名詞,固有名詞")
-    }
-
-    fn respelt(&self, surface: String) -> Self {
-        let cost = self.cost + VARIANT_PENALTY;
-        Self {
-            surface,
-            cost,
-            ..self.clone()
-        }
-    }
-}
 
 pub fn build(out: &Path) -> Result<()> {
     let tables = out.join("ipadic-tables");
@@ -109,6 +51,10 @@ pub fn build(out: &Path) -> Result<()> {
         fs::remove_file(path)?;
     }
 
+    // 取 as in 取んの: a bare kanji is hardly ever that.
+    entries.retain(|it| {
+        !it.grammar.ends_with("体言接続特殊２") || !it.surface.ends_with(kanji::is_kanji)
+    });
     for name in entries.iter_mut().filter(|entry| entry.is_name()) {
         let is_one_kanji = name.surface.len() == '山'.len_utf8();
         name.cost += if is_one_kanji {
@@ -118,9 +64,11 @@ pub fn build(out: &Path) -> Result<()> {
         };
     }
     add_words(&mut entries, &fs::read_to_string(WORDS)?)?;
-    fs::write(out.join("kanji.txt"), kanji::table(&entries))?;
-    add_missing_forms(&mut entries);
-    add_historical_spellings(&mut entries);
+    fs::write(
+        out.join("kanji.txt"),
+        kanji::table(&entries, &fs::read_to_string(KANJI)?),
+    )?;
+    spellings::add(&mut entries);
 
     fs::write(
         tables.join("words.csv"),
@@ -133,14 +81,6 @@ pub fn build(out: &Path) -> Result<()> {
     };
     DictionaryBuilder::new(metadata).build_dictionary(&tables, &out.join("ipadic"))?;
     Ok(fs::remove_dir_all(tables)?)
-}
-
-fn katakana(hiragana: &str) -> String {
-    let convert = |c: char| match c {
-        'ぁ'..='ゖ' => char::from_u32(c as u32 + 0x60).unwrap_or(c),
-        _ => c,
-    };
-    hiragana.chars().map(convert).collect()
 }
 
 /// The lemma, reading and start of the grammar of a word that inflects and connects as those of
@@ -289,116 +229,4 @@ fn make_usual(
             });
         }
     }
-}
-
-/// Potential verbs (変われる), which IPADIC lists only for some, and nouns written with their last
-/// kana (己れ, 稀れ).
-fn add_missing_forms(entries: &mut Vec<Entry>) {
-    const PARTICLES: &str = "ハガヲニノトモデヘヤカネヨサナシダテワゾゼンウクルタ";
-    let listed: HashSet<&str> = entries.iter().map(|entry| &*entry.surface).collect();
-    let is_model = |entry: &&Entry| entry.lemma == "食べる" && entry.surface.starts_with("食べ");
-    let model: Vec<&Entry> = entries.iter().filter(is_model).collect();
-    let mut added = Vec::new();
-    for entry in entries
-        .iter()
-        .filter(|entry| entry.surface.starts_with(kanji::is_kanji))
-    {
-        let Entry {
-            surface,
-            grammar,
-            reading,
-            ..
-        } = entry;
-        let is_godan = grammar.starts_with("動詞,自立,*,*,五段") && grammar.ends_with(",仮定形");
-        if is_godan && !listed.contains(&*format!("{surface}る")) {
-            for form in model
-                .iter()
-                .filter(|form| form.surface.chars().count() <= 3)
-            {
-                let ending = &form.surface["食べ".len()..];
-                added.push(Entry {
-                    surface: format!("{surface}{ending}"),
-                    cost: entry.cost + VARIANT_PENALTY,
-                    lemma: format!("{surface}る"),
-                    reading: format!("{reading}{}", katakana(ending)),
-                    sound: format!("{}{}", entry.sound, katakana(ending)),
-                    ..(*form).clone()
-                });
-            }
-        } else if grammar.starts_with("名詞") && !entry.is_name() && surface.chars().count() == 1
-        {
-            let last = reading
-                .chars()
-                .skip(1)
-                .last()
-                .filter(|&c| !PARTICLES.contains(c));
-            let last = last.filter(|_| !kanji::is_sino(&reading.chars().collect::<Vec<_>>()));
-            let kana = last.and_then(|c| char::from_u32(c as u32 - 0x60));
-            let spelling = kana.map(|kana| format!("{surface}{kana}"));
-            added.extend(
-                spelling
-                    .filter(|it| !listed.contains(&**it))
-                    .map(|it| entry.respelt(it)),
-            );
-        }
-    }
-    entries.extend(added);
-}
-
-/// 思ふ, 答へる, 行つた, ちやうど: spellings from before 1946, with today's readings.
-fn add_historical_spellings(entries: &mut Vec<Entry>) {
-    let swap = |text: &str, from: &str, to: &str| -> String {
-        let swapped = |c| {
-            from.chars()
-                .position(|it| it == c)
-                .and_then(|at| to.chars().nth(at))
-        };
-        text.chars().map(|c| swapped(c).unwrap_or(c)).collect()
-    };
-    // IPADIC's own old verbs have their readings in old kana too.
-    for entry in entries
-        .iter_mut()
-        .filter(|entry| entry.grammar.contains("・ハ行"))
-    {
-        let (stem, last) = entry
-            .reading
-            .split_at(entry.reading.len() - 'ル'.len_utf8());
-        entry.reading = stem.to_owned() + &swap(last, "ハヒフヘ", "ワイウエ");
-    }
-    let listed: HashSet<&str> = entries.iter().map(|entry| &*entry.surface).collect();
-    let mut old = Vec::new();
-    for entry in entries.iter().filter(|entry| !entry.is_name()) {
-        let Entry {
-            surface,
-            grammar,
-            lemma,
-            ..
-        } = entry;
-        let has_kanji = surface.starts_with(kanji::is_kanji);
-        let spelling = if grammar.starts_with("動詞") {
-            let (stem, last) = surface.split_at(surface.len() - 'る'.len_utf8());
-            match () {
-                _ if !has_kanji && !matches!(&**lemma, "いう" | "ある" | "なる" | "しまう") =>
-                {
-                    continue;
-                }
-                _ if last == "っ" => format!("{stem}つ"),
-                _ if grammar.contains("ワ行") => {
-                    stem.to_owned() + &swap(last, "わいうえ", "はひふへ")
-                }
-                _ if lemma.ends_with("える") => swap(surface, "え", "へ"),
-                _ => continue,
-            }
-        } else if surface.contains(['ゃ', 'ゅ', 'ょ', 'っ']) && surface.chars().count() > 2 {
-            Some(swap(surface, "ゃゅょっ", "やゆよつ"))
-                .filter(|it| !listed.contains(&**it))
-                .unwrap_or_default()
-        } else {
-            continue;
-        };
-        if !spelling.is_empty() && spelling != *surface {
-            old.push(entry.respelt(spelling));
-        }
-    }
-    entries.extend(old);
 }

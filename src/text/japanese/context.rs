@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::grammar::Class;
+use super::kana;
 use super::phrase::Phrase;
 use super::reading::Reading;
-use super::{kana, kanji};
 use crate::text::script::{is_hiragana, is_kanji, is_katakana};
 use crate::text::{ReadingSource, Word, rows};
 
@@ -100,22 +100,18 @@ fn is_of_kind(
             matches!(class, Some(Class::Noun | Class::VerbalNoun))
         })
     };
+    let is_sino_word = |at| {
+        let spelling = phrase.respelt(at..at + 1);
+        spelling.chars().count() > 1 && spelling.chars().all(is_kanji) && phrase.sino_ends(at)[0]
+    };
+    let is_native_word = |at| at < phrase.pieces.len() && phrase.sino_ends(at) == [false; 2];
     Some(match letter {
         "B" => !near.is_some_and(char::is_alphanumeric),
         "H" => near.is_some_and(is_hiragana),
         "K" => near.is_some_and(is_katakana),
         "N" => noun().is_some(),
-        "S" => near.is_some_and(is_kanji) && noun().is_some_and(|at| is_sino_word(phrase, at)),
+        "S" => near.is_some_and(is_kanji) && noun().is_some_and(is_sino_word),
+        "W" => near.is_some_and(is_kanji) && at.is_some_and(is_native_word),
         _ => return None,
     })
-}
-
-/// Whether a piece has several kanji, and starts with a Sino-Japanese reading.
-fn is_sino_word(phrase: &Phrase, at: usize) -> bool {
-    let spelling = phrase.respelt(at..at + 1);
-    let entry = phrase.sources.dictionary.entry(phrase.pieces[at].id);
-    let first = spelling.chars().next().zip(entry.reading);
-    spelling.chars().count() > 1
-        && spelling.chars().all(is_kanji)
-        && first.is_some_and(|(kanji, reading)| kanji::starts_sino(kanji, reading))
 }

@@ -196,7 +196,7 @@ impl Tokenizer {
                 .or_else(|| compound::read(&phrase, at))
                 .or_else(|| context::read(&phrase, at))
                 .or_else(|| compound::native_ending(&phrase, at))
-                .or_else(|| compound::sino_beginning(&phrase, at))
+                .or_else(|| compound::sino_affix(&phrase, at))
             {
                 end = joined_end;
                 lexicon.intern(word)

@@ -181,12 +181,12 @@ fn one_by_one(digits: &str) -> String {
 }
 
 fn bare(numeral: &str) -> Option<String> {
+    let bare_or_empty = |rest: &str| match rest {
+        "" => Some(String::new()),
+        _ => bare(rest),
+    };
     if let Some(unit) = numeral.strip_prefix('何') {
-        let unit = if unit.is_empty() {
-            String::new()
-        } else {
-            bare(unit)?
-        };
+        let unit = bare_or_empty(unit)?;
         let unit = unit.trim_start_matches("イッ");
         return Some(joined("ナン".into(), &unit.replacen("セン", "ゼン", 1)));
     }
@@ -198,12 +198,18 @@ fn bare(numeral: &str) -> Option<String> {
         };
         return Some(joined(whole, "テン") + &one_by_one(fraction));
     }
-    // 幾万, 万人: without a digit before it, it is not "one myriad".
-    if let Some(myriad) = MYRIADS
-        .iter()
-        .find(|it| numeral.strip_prefix(it.1) == Some(""))
+    // 幾万, 万一, 億万: without a digit before it, it is not "one myriad".
+    for (_, myriad, name) in MYRIADS {
+        if let Some(rest) = numeral.strip_prefix(myriad) {
+            return Some(name.to_owned() + &bare_or_empty(rest)?);
+        }
+    }
+    // 三四十, thirty or forty.
+    if let [first, second, '十' | '百' | '千', ..] = numeral.chars().collect::<Vec<_>>()[..]
+        && let Some(low) = KANJI_DIGITS.iter().position(|&it| it == first)
+        && KANJI_DIGITS.get(low + 1) == Some(&second)
     {
-        return Some(myriad.2.into());
+        return Some(DIGITS[low].to_owned() + &bare(&numeral[first.len_utf8()..])?);
     }
     // 007, and kanji that are counted off: 一二三, 二三日.
     let is_kanji_list = numeral.chars().all(|c| KANJI_DIGITS[1..].contains(&c));

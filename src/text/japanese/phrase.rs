@@ -243,6 +243,18 @@ impl Phrase<'_> {
             .filter(|&c| is_kanji(c) && c != '々' && chars.next().is_none())
     }
 
+    /// Whether the piece's first and last characters are kanji with Sino-Japanese readings.
+    pub fn sino_ends(&self, at: usize) -> [bool; 2] {
+        let spelling = self.respelt(at..at + 1);
+        let Some(reading) = self.sources.dictionary.entry(self.pieces[at].id).reading else {
+            return [spelling.starts_with(is_kanji), spelling.ends_with(is_kanji)];
+        };
+        [
+            spelling.starts_with(|c| kanji::starts_sino(c, reading)),
+            spelling.ends_with(|c| kanji::ends_sino(c, reading)),
+        ]
+    }
+
     /// The number that starts here, as one word with its counter, and its end.
     pub fn number(&self, at: usize) -> Option<(usize, Word)> {
         let first = self.respelt(at..at + 1);

@@ -57,7 +57,8 @@ pub fn piece_together(spelling: &str, inflects: bool, dictionary: &Dictionary) -
             let is_stem = rest.starts_with(is_hiragana) || inflects && is_lone;
             let stem = || kanji::stem(c).filter(|_| is_stem);
             let listed = || dictionary.readings(alone).next();
-            let sino = || kanji::sino(c).or_else(listed).or_else(|| kanji::stem(c));
+            let native = || kanji::native(c, kanji::Place::First);
+            let sino = || kanji::sino(c).or_else(listed).or_else(native);
             last = stem().or_else(sino)?.into();
             reading.source = ReadingSource::Guess;
         }
