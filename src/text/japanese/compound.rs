@@ -27,6 +27,8 @@ const NATIVE_BEGINNINGS: &str = "小大御片初真古一";
 /// native word by itself: writers join those freely.
 const NATIVE_ODDS: f32 = 2.0;
 const TWO_WORDS_ODDS: f32 = 10.0;
+/// But a longer run of kanji is mostly Sino-Japanese throughout: 柳緑花紅.
+const IN_A_RUN_ODDS: f32 = 0.7;
 
 /// One half of a possible compound.
 struct Half<'a> {
@@ -79,13 +81,19 @@ pub fn read(phrase: &Phrase, at: usize) -> Option<(usize, Word)> {
     {
         return None;
     }
-    let reading = Reading::new(reading(&head, &tail)?, ReadingSource::Guess);
+    let is_sino_noun = |at: usize| {
+        let class = phrase.pieces.get(at).map(|piece| piece.grammar.class);
+        matches!(class, Some(Class::Noun | Class::VerbalNoun))
+            && (phrase.lone_kanji(at).is_some() || phrase.sino_ends(at) == [true; 2])
+    };
+    let is_in_run = is_sino_noun(end) || at.checked_sub(1).is_some_and(is_sino_noun);
+    let reading = Reading::new(reading(&head, &tail, is_in_run)?, ReadingSource::Guess);
     let noun = Grammar::of(Class::Noun);
     let word = reading::word(surface, Some(reading), "名詞", None, [noun; 2]);
     Some((end, word))
 }
 
-fn reading(head: &Half, tail: &Half) -> Option<String> {
+fn reading(head: &Half, tail: &Half, is_in_run: bool) -> Option<String> {
     let mut endings = FREE_ENDINGS.split(' ');
     let ending = endings.find_map(|it| it.strip_prefix(tail.kanji));
     if let Some((noun, ending)) = head.as_native_noun().zip(ending) {
@@ -97,10 +105,10 @@ fn reading(head: &Half, tail: &Half) -> Option<String> {
     let nouns = head.as_native_noun().zip(tail.as_native_noun());
     let are_words = nouns.is_some()
         || NATIVE_BEGINNINGS.contains(head.kanji) && tail.as_native_noun().is_some();
-    let odds = if are_words {
-        TWO_WORDS_ODDS
-    } else {
-        NATIVE_ODDS
+    let odds = match () {
+        _ if is_in_run => IN_A_RUN_ODDS,
+        _ if are_words => TWO_WORDS_ODDS,
+        _ => NATIVE_ODDS,
     };
     let ([first, second], is_sino) = kanji::pair([head.kanji, tail.kanji], odds)?;
     if is_sino {

@@ -204,12 +204,14 @@ fn bare(numeral: &str) -> Option<String> {
             return Some(name.to_owned() + &bare_or_empty(rest)?);
         }
     }
-    // 三四十, thirty or forty.
-    if let [first, second, '十' | '百' | '千', ..] = numeral.chars().collect::<Vec<_>>()[..]
-        && let Some(low) = KANJI_DIGITS.iter().position(|&it| it == first)
-        && KANJI_DIGITS.get(low + 1) == Some(&second)
+    // 三四十 is thirty or forty, and 十四五 fourteen or fifteen.
+    let kanji: Vec<char> = numeral.chars().collect();
+    let is_range = |pair: &[char]| KANJI_DIGITS[1..].windows(2).any(|it| it == pair);
+    if numeral.contains(['十', '百', '千'])
+        && let Some(at) = kanji.windows(2).position(is_range)
     {
-        return Some(DIGITS[low].to_owned() + &bare(&numeral[first.len_utf8()..])?);
+        let (low, high) = numeral.split_at(numeral.char_indices().nth(at + 1)?.0);
+        return Some(bare(low)? + &bare(high)?);
     }
     // 007, and kanji that are counted off: 一二三, 二三日.
     let is_kanji_list = numeral.chars().all(|c| KANJI_DIGITS[1..].contains(&c));
