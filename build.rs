@@ -11,8 +11,10 @@ mod ipadic;
 mod kanji;
 #[path = "src/text/english/layout.rs"]
 mod layout;
-#[path = "build/spelling_tree.rs"]
-mod spelling_tree;
+#[path = "src/text/english/letters.rs"]
+mod letters;
+#[path = "build/spelling_model.rs"]
+mod spelling_model;
 #[path = "build/spellings.rs"]
 mod spellings;
 
@@ -20,12 +22,19 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn main() -> Result<()> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    let japanese = build_if_stale(&out, "ipadic", ipadic::INPUTS, ipadic::build)?;
-    let english = build_if_stale(&out, "cmudict", cmudict::INPUTS, cmudict::build)?;
+    let (japanese, english) = std::thread::scope(|scope| {
+        let english =
+            scope.spawn(|| build_if_stale(&out, "cmudict", cmudict::INPUTS, cmudict::build));
+        let japanese = build_if_stale(&out, "ipadic", ipadic::INPUTS, ipadic::build);
+        (
+            japanese,
+            english.join().expect("its panic is already shown"),
+        )
+    });
     let analyser = digest(&["src/text", "corpora/readings"])?;
 
     for embedded in ["src/text", "corpora", "sql"] {
@@ -33,7 +42,7 @@ fn main() -> Result<()> {
     }
     println!(
         "cargo::rustc-env=KASHI_ANALYSER_DIGEST={:x}",
-        japanese ^ english ^ analyser
+        japanese? ^ english? ^ analyser
     );
     println!("cargo::rustc-env=LINDERA_WORK_DIR={}", out.display());
     Ok(())

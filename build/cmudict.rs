@@ -5,7 +5,7 @@ use std::path::Path;
 
 use liblzma::read::XzDecoder;
 
-use crate::{Result, layout, rows, spelling_tree};
+use crate::{Result, layout, rows, spelling_model};
 
 const PACKED: &str = "corpora/dictionaries/cmudict.dict.xz";
 const ADDITIONS: &str = "corpora/readings/english.txt";
@@ -13,8 +13,9 @@ pub const INPUTS: &[&str] = &[
     PACKED,
     ADDITIONS,
     "build/cmudict.rs",
-    "build/spelling_tree.rs",
+    "build/spelling_model.rs",
     "src/text/english/layout.rs",
+    "src/text/english/letters.rs",
 ];
 
 pub fn build(out: &Path) -> Result<()> {
@@ -44,9 +45,9 @@ pub fn build(out: &Path) -> Result<()> {
     fs::write(out.join("english.txt"), text)?;
     fs::write(out.join("english.index"), slots.as_flattened())?;
 
-    let (sounds, tree) = spelling_tree::learn(&cmudict);
-    fs::write(out.join("english.sounds"), sounds.join("\n"))?;
-    Ok(fs::write(out.join("english.tree"), tree.as_flattened())?)
+    let (sounds, weights) = spelling_model::learn(&cmudict);
+    fs::write(out.join("english.sounds"), sounds)?;
+    Ok(fs::write(out.join("english.weights"), weights)?)
 }
 
 /// Each spelling with its first pronunciation; CMUdict numbers the others, as in `read(2)`.

@@ -1,4 +1,4 @@
-//! Lemmas and function words.
+//! Lemmas, parts of speech and function words.
 
 use std::sync::LazyLock;
 
@@ -25,6 +25,59 @@ static STOP_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
     ));
     table.flat_map(str::split_whitespace).collect()
 });
+
+static PARTS_OF_SPEECH: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let (mut table, mut section) = (FxHashMap::default(), "");
+    for row in rows(include_str!(
+        "../../../corpora/readings/english-parts-of-speech.txt"
+    )) {
+        match row.strip_prefix('[') {
+            Some(heading) => section = heading.trim_end_matches(']'),
+            None => table.extend(row.split(' ').map(|word| (word, section))),
+        }
+    }
+    table
+});
+
+/// The part of speech that a word nearly always has, if our table or its ending tells one.
+pub fn part_of_speech(surface: &str, lemma: &str) -> Option<&'static str> {
+    const VERB_ENDINGS: [&str; 6] = ["ing", "in", "in'", "ed", "'d", "eth"];
+    const SUFFIXES: [(&str, &[&str]); 3] = [
+        ("adverb", &["ly"]),
+        (
+            "noun",
+            &["ness", "tion", "sion", "ment", "ity", "ism", "ship", "hood"],
+        ),
+        ("adjective", &["ful", "less", "ous", "able", "ible", "ical"]),
+    ];
+    let listed = |word| PARTS_OF_SPEECH.get(word).copied();
+    let as_inflected = || {
+        // Nothin' is no verb: its lemma is as long.
+        let is_inflected = |ending: &&str| surface.ends_with(ending) && lemma.len() < surface.len();
+        VERB_ENDINGS.iter().any(is_inflected).then_some("verb")
+    };
+    let by_suffix = || {
+        let has = |suffix: &&str| {
+            lemma
+                .strip_suffix(suffix)
+                .is_some_and(|stem| stem.len() > 2)
+        };
+        SUFFIXES
+            .iter()
+            .find(|it| it.1.iter().any(has))
+            .map(|it| it.0)
+    };
+    let is_numeral = surface
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b",.".contains(&byte));
+    let found = listed(surface)
+        .or_else(as_inflected)
+        .or_else(|| listed(lemma))
+        .or_else(by_suffix);
+    found
+        .or(is_numeral.then_some("numeral"))
+        .filter(|&it| it != "none")
+}
 
 pub fn is_stop_word(surface: &str) -> bool {
     STOP_WORDS.contains(surface) || STOP_WORDS.contains(&*surface.replace('\'', ""))
@@ -64,6 +117,14 @@ fn uninflected(word: &str) -> Option<String> {
         (Some(stem), Some(sound)) => sound.len() > stem.len() && sound.starts_with(stem),
         (stem, _) => stem.is_some(),
     };
+    // CMUdict gives dog and dogs different vowels, so the consonants are the second best sign.
+    let consonants = |sound: &'static str| sound.split(' ').filter(|it| it.len() < 3 && *it != "Y");
+    let adds_one_consonant = |stem: &String| {
+        look_up(stem).zip(sound).is_some_and(|(stem, sound)| {
+            let mut rest = consonants(sound);
+            consonants(stem).all(|it| rest.next() == Some(it)) && rest.count() == 1
+        })
+    };
     let plural = without("s").filter(|stem| stem.len() > 2 && !stem.ends_with(['s', 'i']));
     let plural = plural.map(String::from);
     let endings = ["es", "ed", "'d", "ing", "eth"];
@@ -73,5 +134,7 @@ fn uninflected(word: &str) -> Option<String> {
         false => (plural, None),
     };
     let candidates = early.into_iter().chain(others).chain(late);
-    candidates.filter(|stem| stem.len() > 2).find(begins_alike)
+    let mut candidates = candidates.filter(|stem| stem.len() > 2);
+    let best = candidates.clone().find(begins_alike);
+    best.or_else(|| sound.and_then(|_| candidates.find(adds_one_consonant)))
 }

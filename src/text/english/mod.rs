@@ -2,13 +2,16 @@
 
 mod dictionary;
 mod grammar;
+mod guess;
 mod layout;
+mod letters;
 mod numbers;
 pub mod phonemes;
 mod pronounce;
 
-pub use dictionary::{guess, held_out, look_up};
+pub use dictionary::{held_out, look_up};
 pub use grammar::is_stop_word;
+pub use guess::guess;
 pub use pronounce::fallback;
 pub(super) use pronounce::{pronounce, uncensored};
 
@@ -21,11 +24,12 @@ pub(super) fn word(surface: &str, overrides: &Overrides) -> Word {
     let given = given.map(|reading| (reading.to_owned(), ReadingSource::Override));
     let (reading, source) = given.or_else(|| pronounce(surface)).unzip();
     let reading_of = reading.as_deref();
+    let lemma = grammar::lemma(surface);
     Word {
         surface: surface.into(),
         reading_source: source.unwrap_or_default(),
-        pos: None,
-        lemma: grammar::lemma(surface),
+        pos: grammar::part_of_speech(surface, &lemma).map(String::from),
+        lemma,
         moras: reading_of.and_then(|it| phonemes::syllables(it).try_into().ok()),
         vowels: reading_of.map(phonemes::vowels),
         reading,

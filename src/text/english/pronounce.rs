@@ -4,7 +4,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::dictionary::{guess, look_up};
+use super::dictionary::look_up;
+use super::guess::guess;
 use super::numbers;
 use super::phonemes::syllables;
 use crate::text::{MAX_WORD_BYTES, ReadingSource};
@@ -56,9 +57,7 @@ pub fn fallback(spelling: &str) -> Option<(String, ReadingSource)> {
         return Some((phonemes, ReadingSource::Rule));
     }
     let letters = squeezed(&spelling.replace('\'', ""), 2);
-    let guessed = Some(guess(&letters)).filter(|phonemes| syllables(phonemes) > 0);
-    let guessed = guessed.filter(|_| letters.contains(['a', 'e', 'i', 'o', 'u', 'y']));
-    let phonemes = guessed.or_else(|| match letters.strip_suffix('s') {
+    let phonemes = guess(&letters).or_else(|| match letters.strip_suffix('s') {
         Some(initials) if initials.len() > 1 => letter_by_letter(initials).map(with_s),
         _ => letter_by_letter(&letters),
     })?;
@@ -177,11 +176,22 @@ fn with_ed(stem: String) -> String {
 }
 
 /// The spellings that a stem may have had before an ending that starts with a vowel.
-pub fn stems(stem: &str) -> impl Iterator<Item = String> {
+pub fn stems(stem: &str) -> impl Iterator<Item = String> + Clone {
     let doubled = matches!(stem.as_bytes(), [.., a, b] if a == b && a.is_ascii());
     let undoubled = doubled.then(|| stem[..stem.len() - 1].to_owned());
     let with_y = stem.strip_suffix('i').map(|stem| format!("{stem}y"));
-    let plain = [format!("{stem}e"), stem.to_owned()];
+    let is_vowel = |letter: &u8| b"aeiou".contains(letter);
+    // "Hoping" and "pleasing" have lost an e, but "walking" has not, though Walke is a name.
+    let has_lost_e = match stem.as_bytes() {
+        [.., b'w' | b'x' | b'y'] | [.., b'i' | b'o', b'n', b'g'] => false,
+        [.., b'c' | b'g' | b's' | b'u' | b'v' | b'z'] | [.., b't', b'h'] => true,
+        [.., first, second, last] => {
+            !is_vowel(first) && is_vowel(second) || *last == b'l' && !is_vowel(second)
+        }
+        _ => true,
+    };
+    let mut plain = [stem.to_owned(), format!("{stem}e")];
+    plain.rotate_left(usize::from(has_lost_e && !doubled));
     // "Planned" is from plan, but "called" is from call.
     let keeps_both = ["ll", "ss", "ff", "zz", "dd"]
         .iter()
@@ -191,7 +201,7 @@ pub fn stems(stem: &str) -> impl Iterator<Item = String> {
     } else {
         (undoubled, None)
     };
-    let plain = plain.into_iter().skip(usize::from(doubled));
+    let plain = plain.into_iter().take(2 - usize::from(doubled));
     with_y.into_iter().chain(early).chain(plain).chain(late)
 }
 
@@ -254,7 +264,7 @@ fn inflected(spelling: &str, depth: u8) -> Option<String> {
         .or_else(|| stem("ed").or_else(|| stem("'d")).map(with_ed))
         .or_else(|| Some(stem("ing")? + " IH0 NG"))
         .or_else(|| Some(stem("eth")? + " IH0 TH"))
-        .or_else(|| Some(stem("est")? + " IH0 S T"))
+        .or_else(|| Some(stem("est")? + " AH0 S T"))
         .or_else(|| Some(stem("'st")? + " S T"))
         .or_else(|| Some(clitic("'ll")? + " AH0 L"))
         .or_else(|| Some(clitic("'ve")? + " AH0 V"))
@@ -295,13 +305,18 @@ fn elided(spelling: &str) -> Option<String> {
     Some(phonemes.join(" "))
 }
 
-/// Two dictionary words run together. Shorter parts would be found by chance.
+/// Two dictionary words run together. Short parts would be found by chance, and so would any whose
+/// letters could be sounded together where they meet.
 fn compound(spelling: &str) -> Option<String> {
     const SHORTEST: usize = 4;
-    (SHORTEST..=spelling.len().checked_sub(SHORTEST)?)
-        .rev()
-        .find_map(|at| {
-            let (first, second) = (look_up(&spelling[..at])?, look_up(&spelling[at..])?);
-            Some(format!("{first} {}", second.replace('1', "2")))
-        })
+    let is_seam = |&at: &usize| match spelling.as_bytes()[at - 1..=at] {
+        [b'c' | b'p' | b's' | b't', b'h'] | [b'n' | b'd', b'g'] => false,
+        [last, first] => last != first && !b"aiou".contains(&last) && !b"aeiouy".contains(&first),
+        _ => false,
+    };
+    let seams = (SHORTEST..=spelling.len().checked_sub(SHORTEST)?).filter(is_seam);
+    seams.rev().find_map(|at| {
+        let (first, second) = (look_up(&spelling[..at])?, look_up(&spelling[at..])?);
+        Some(format!("{first} {}", second.replace('1', "2")))
+    })
 }

@@ -1,6 +1,6 @@
 use kashi::text::english::{fallback, guess, held_out, phonemes};
 
-use super::{Workdir, analyze_in, check, check_each, each};
+use super::{Workdir, analyze, analyze_in, check, check_each, each};
 
 #[test]
 fn words_keep_their_apostrophes_and_lose_their_quotes() {
@@ -95,11 +95,35 @@ fn lemmas_undo_inflection() {
                 "hope|hop|run|cry|city|box|call",
             ),
             (
+                "walking waited sayin' locked pleasing putting dogs wanted",
+                "walk|wait|say|lock|please|put|dog|want",
+            ),
+            (
                 "was went children mama's king morning this seed",
                 "be|go|child|mama|king|morning|this|seed",
             ),
         ],
     );
+}
+
+#[test]
+fn words_get_a_part_of_speech_unless_it_would_be_a_guess() {
+    check_each(
+        "tokens",
+        "pos",
+        &[
+            (
+                "oh she sang and the 2 children",
+                "interjection|pronoun|verb|conjunction|determiner|numeral|noun",
+            ),
+            (
+                "dreamin' softly of endless nothin'",
+                "verb|adverb|preposition|adjective|pronoun",
+            ),
+        ],
+    );
+    let tokens = &analyze(&["love dreams belly blorp"])[0]["tokens"];
+    assert!((0..4).all(|at| tokens[at]["pos"].is_null()), "{tokens}");
 }
 
 #[test]
@@ -130,13 +154,13 @@ fn the_plain_profile_only_drops_punctuation_and_what_is_not_alphabetic() {
 
 /// Prints the English figures of reports/text.md.
 #[test]
-fn the_fallback_counts_the_syllables_of_held_out_words() {
+fn the_fallback_finds_the_syllables_and_stress_of_held_out_words() {
     let stress = |reading: &str| reading.matches(['0', '1', '2']).position(|it| it == "1");
     let unstressed = |reading: &str| reading.replace(['0', '1', '2'], "");
     let with_rules = |word: &str| fallback(word).unwrap().0;
     for (name, read) in [
         ("fallback", &with_rules as &dyn Fn(&str) -> String),
-        ("tree alone", &guess),
+        ("model alone", &|word| guess(word).unwrap_or_default()),
     ] {
         let (mut words, mut right) = (0, [0; 4]);
         for (word, truth) in held_out() {
@@ -150,6 +174,6 @@ fn the_fallback_counts_the_syllables_of_held_out_words() {
         let [syllables, stress, rhyme, all] =
             right.map(|right| 100.0 * right as f64 / f64::from(words));
         println!("| {name} | {words} | {syllables:.1}% | {stress:.1}% | {rhyme:.1}% | {all:.1}% |");
-        assert!(words > 10_000 && syllables >= 90.0);
+        assert!(words > 10_000 && syllables >= 90.0 && stress >= 90.0);
     }
 }
