@@ -60,6 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gold", type=Path, help="a folder with ita.tsv, rohan.tsv and bunsetsu.txt")
     parser.add_argument("--kashi", type=Path, default=ROOT / "target/release/kashi", help="the binary")
+    parser.add_argument("--no-test", action="store_true", help="leave out the test rows, as work on the analyser should")
     arguments = parser.parse_args()
     gold, kashi = arguments.gold, arguments.kashi
 
@@ -67,11 +68,13 @@ def main() -> None:
     lyrics = [(row[0], int(row[2])) for row in rows(ROOT / "tests/cli/analyze/lyric_lines.tsv")]
     bunsetsu = [row[0] for row in rows(gold / "bunsetsu.txt")]
     print("| Set | Use | Lines | Measure | Result |\n|---|---|---|---|---|")
-    print(f"| ITA | test | {exact_counts(kashi, ita)} |")
-    print(f"| ROHAN, odd sentences | test | {exact_counts(kashi, rohan[0::2])} |")
-    print(f"| ROHAN, even sentences | development | {exact_counts(kashi, rohan[1::2])} |")
+    if not arguments.no_test:
+        print(f"| ITA | test | {exact_counts(kashi, ita)} |")
+        print(f"| ROHAN, sentences 3, 7, 11… | test | {exact_counts(kashi, rohan[2::4])} |")
+        print(f"| GSD, even sentences | test | {boundary_f1(kashi, bunsetsu[1::2])} |")
+    others = [row for index, row in enumerate(rohan) if index % 4 != 2]
+    print(f"| ROHAN, the other sentences | development | {exact_counts(kashi, others)} |")
     print(f"| Lyric-style lines | development | {exact_counts(kashi, lyrics)} |")
-    print(f"| GSD, even sentences | test | {boundary_f1(kashi, bunsetsu[1::2])} |")
     print(f"| GSD, odd sentences | development | {boundary_f1(kashi, bunsetsu[0::2])} |")
 
 
