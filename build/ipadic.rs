@@ -29,6 +29,7 @@ pub const INPUTS: &[&str] = &[
 const NAME_PENALTY: i32 = 1500;
 const ONE_KANJI_NAME_PENALTY: i32 = 6000;
 const OTHER_READING_PENALTY: i32 = 3000;
+const HALF_KANA_PENALTY: i32 = 4000;
 const SUFFIX_PENALTY: i32 = 800;
 const WORD_COST: i32 = 4800;
 const ONE_KANJI_COST: i32 = 6200;
@@ -63,6 +64,7 @@ pub fn build(out: &Path) -> Result<()> {
             NAME_PENALTY
         };
     }
+    doubt_half_kana_spellings(&mut entries);
     add_words(&mut entries, &fs::read_to_string(WORDS)?)?;
     fs::write(
         out.join("kanji.txt"),
@@ -81,6 +83,26 @@ pub fn build(out: &Path) -> Result<()> {
     };
     DictionaryBuilder::new(metadata).build_dictionary(&tables, &out.join("ipadic"))?;
     Ok(fs::remove_dir_all(tables)?)
+}
+
+/// Newspapers write rare kanji in kana, so IPADIC has 病が for 病臥 and 出ろ for 出廬. Elsewhere
+/// those kana are nearly always a particle or an ending.
+fn doubt_half_kana_spellings(entries: &mut [Entry]) {
+    let is_kana = |c| ('ぁ'..='ん').contains(&c) && !"おご".contains(c);
+    for entry in entries
+        .iter_mut()
+        .filter(|it| it.grammar.starts_with("名詞,サ変"))
+    {
+        let kana = 'あ'.len_utf8();
+        let kanji_reading = match entry.surface.chars().collect::<Vec<_>>()[..] {
+            [first, last] if kanji::is_kanji(first) && is_kana(last) => {
+                &entry.reading[..entry.reading.len() - kana]
+            }
+            [first, last] if is_kana(first) && kanji::is_kanji(last) => &entry.reading[kana..],
+            _ => continue,
+        };
+        entry.cost += HALF_KANA_PENALTY * i32::from(kanji::is_sino_shaped(kanji_reading));
+    }
 }
 
 /// The lemma, reading and start of the grammar of a word that inflects and connects as those of

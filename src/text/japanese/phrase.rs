@@ -96,11 +96,17 @@ impl Phrase<'_> {
                     Reading::new(kana, ReadingSource::Rule)
                 }
                 Some(listed) => {
-                    // は and へ are given as they are said; katakana always as it is written.
+                    // は and へ are given as they are said; katakana and small kana as written.
                     let is_said_otherwise =
                         respelt.ends_with('は') && entry.sound.is_some_and(|it| it.ends_with('ワ'));
                     let kana = match respelt {
                         _ if respelt.chars().all(is_katakana) => kana::katakana(respelt),
+                        _ if respelt.contains(kana::is_small)
+                            && respelt.chars().all(is_kana)
+                            && !is_said_otherwise =>
+                        {
+                            kana::katakana(respelt)
+                        }
                         "へ" if entry.pos == "助詞" => "エ".into(),
                         _ if is_said_otherwise => {
                             listed.trim_end_matches(['ハ', 'ワ']).to_owned() + "ワ"
