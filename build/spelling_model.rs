@@ -58,7 +58,7 @@ enum Choice {
     /// Each option has features of its own.
     Stress(Vec<letters::StressFeatures>),
     /// An option's weights lie as far past the features' places as its number says.
-    Sound(letters::SoundFeatures, usize),
+    Sound(Vec<u32>, usize),
 }
 
 impl Choice {
@@ -111,6 +111,7 @@ pub fn learn(entries: &[(&str, &str)]) -> (String, Vec<u8>) {
                 break;
             };
             let features = letter.sound_features(&letters[*stressed], later);
+            let features = features[..letter.sound_feature_count()].to_vec();
             choices.push((Choice::Sound(features, menu.len()), right));
             later = letters::with_sound(later, &sounds[at]);
         }

@@ -35,7 +35,8 @@ pub fn guess(spelling: &str) -> Option<String> {
     let mut later = 0;
     for (at, letter) in letters.iter().enumerate().rev() {
         let mut scores = [0i16; MAX_SOUNDS];
-        for place in letter.sound_features(&letters[stressed], later) {
+        let places = letter.sound_features(&letters[stressed], later);
+        for &place in &places[..letter.sound_feature_count()] {
             let row = &weights[place as usize..][..MAX_SOUNDS];
             scores
                 .iter_mut()

@@ -8,7 +8,8 @@ pub const WEIGHT_BITS: u32 = 21;
 pub const MAX_SOUNDS: usize = 32;
 
 pub type StressFeatures = [u32; 35];
-pub type SoundFeatures = [u32; 27];
+const VOWEL_FEATURES: usize = 27;
+const CONSONANT_FEATURES: usize = 12;
 
 /// A letter among its neighbours. Those take five bits each, the nearest lowest; 0 is beyond the word.
 #[derive(Clone, Copy, Default)]
@@ -111,23 +112,33 @@ impl Letter {
         ])
     }
 
+    /// How many of its sound features count. Consonants are easier, and each feature costs a cache miss.
+    pub fn sound_feature_count(&self) -> usize {
+        if self.is_vowel() {
+            VOWEL_FEATURES
+        } else {
+            CONSONANT_FEATURES
+        }
+    }
+
     /// `stressed` is the word's stressed letter, and `later` comes from [`with_sound`].
     #[rustfmt::skip]
-    pub fn sound_features(&self, stressed: &Self, later: u64) -> SoundFeatures {
+    pub fn sound_features(&self, stressed: &Self, later: u64) -> [u32; VOWEL_FEATURES] {
         let &Self { before, after, start, end, .. } = self;
         let is_stressed = (before, after) == (stressed.before, stressed.after);
         // How far it is from the stress, and from the word's end.
         let beat = (self.runs_before + 3).saturating_sub(stressed.runs_before).min(6);
         let (right, window) = (self.runs_after.min(3), |before, after| self.window(before, after));
         places(1 + self.menu(is_stressed) as u64, [
-            window(0, 1), window(0, 2), window(0, 3), window(0, 5), window(1, 0), window(1, 1),
-            window(1, 2), window(1, 3), window(2, 0), window(2, 1), window(2, 2), window(2, 4),
-            window(3, 0), window(3, 1), window(4, 2), window(6, 1),
+            window(0, 1), window(0, 3), window(1, 0), window(1, 1), window(1, 2), window(2, 1),
+            window(2, 4), window(3, 0), window(4, 2),
+            (later & 0xff, near(before, 1)), (later & 0xffff, beat), (near(end, 2), right),
+            // Only vowels get the rest.
+            window(0, 2), window(0, 5), window(1, 3), window(2, 0), window(2, 2), window(3, 1),
+            window(6, 1),
             (beat, right), (beat, near(after, 2)), (beat, near(before, 1) << 5 | near(after, 1)),
-            (later & 0xff, near(before, 1)), (later & 0xffff, beat),
             (later & 0xff_ffff, near(after, 1)), (later & 0xffff_ffff, 0),
-            (near(end, 2), right), (near(end, 3), 0), (near(start, 3), 0),
-            (self.shape_after & 0xfff, self.shape_before & 0xf),
+            (near(end, 3), 0), (near(start, 3), 0), (self.shape_after & 0xfff, self.shape_before & 0xf),
         ])
     }
 }
