@@ -113,7 +113,9 @@ fn with_fewer_kana(word: &Entry, continuatives: &Continuatives) -> Vec<String> {
         }
     }
     let is_noun = word.grammar.starts_with("名詞");
-    if shorter == *surface || !is_noun && shorter.ends_with(is_kanji) {
+    // 数年 is some years, and not 数え年.
+    if shorter == *surface || surface.starts_with('数') || !is_noun && shorter.ends_with(is_kanji)
+    {
         return Vec::new();
     }
     let last = shorter.get(shorter.len() - 2 * KANA_BYTES..);
@@ -136,7 +138,8 @@ fn with_one_more_kana(word: &Entry, continuatives: &Continuatives) -> Option<Str
             && !ending.is_empty()
             && (last == 'ワ' || last == 'ル' || !PARTICLES.contains(last))
     } else if is_lone {
-        ending.is_empty() && !PARTICLES.contains(last) && !kanji::is_sino_shaped(stem)
+        let is_adverb = word.grammar.contains("副詞可能");
+        ending.is_empty() && !is_adverb && !PARTICLES.contains(last) && !kanji::is_sino_shaped(stem)
     } else {
         let verbs = continuatives.get(longer.get(longer.len() - 2 * KANA_BYTES..)?)?;
         let is_verb = |verb: &&str| {

@@ -88,10 +88,12 @@ impl Phrase<'_> {
             let entry = self.sources.dictionary.entry(self.pieces[at].id);
             let part = match entry.reading {
                 _ if respelt == "々" && whole.is_some() => {
-                    let repeated = self.respelt(at - 1..at);
+                    let last = self.respelt(at - 1..at).chars().next_back()?;
+                    let native = || kanji::native(last, kanji::Place::Second);
                     let kana = match self.lone_kanji(at - 1) {
                         Some(kanji) => kanji::repeated(kanji, &whole.as_ref()?.kana),
-                        None => kanji::sino(repeated.chars().next_back()?)?.into(),
+                        None if self.sino_ends(at - 1)[1] => kanji::sino(last)?.into(),
+                        None => native().or(kanji::sino(last))?.into(),
                     };
                     Reading::new(kana, ReadingSource::Rule)
                 }
