@@ -60,7 +60,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gold", type=Path, help="a folder with ita.tsv, rohan.tsv and bunsetsu.txt")
     parser.add_argument("--kashi", type=Path, default=ROOT / "target/release/kashi", help="the binary")
-    parser.add_argument("--no-test", action="store_true", help="leave out the test rows, as work on the analyser should")
+    parser.add_argument("--no-test", action="store_true", help="leave out the test rows, for use during development")
     arguments = parser.parse_args()
     gold, kashi = arguments.gold, arguments.kashi
 

@@ -148,5 +148,5 @@ pub fn with_sound(later: u64, sound: &str) -> u64 {
     let hash = sound
         .bytes()
         .fold(0, |hash: u64, byte| hash * 37 + u64::from(byte));
-    later << 8 | hash % 251
+    (later << 8) | (hash % 251)
 }
