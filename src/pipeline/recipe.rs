@@ -258,11 +258,9 @@ fn model(text: Text, mut section: Section) -> Result<Placed<Request>> {
             settings: section.rest(MODEL_KEYS)?,
         },
     };
-    kind.check().map_err(|error| places.blame(error))?;
-    Ok(Placed {
-        place,
-        step: Request { common, kind },
-    })
+    let step = Request { common, kind };
+    step.check().map_err(|error| places.blame(error))?;
+    Ok(Placed { place, step })
 }
 
 fn tasks<S: DeserializeOwned>(

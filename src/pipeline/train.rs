@@ -68,18 +68,6 @@ pub enum Kind {
     },
 }
 
-impl Kind {
-    /// Refuses settings that no corpus could be trained with.
-    pub fn check(&self) -> Result<()> {
-        match self {
-            Self::Ngram(settings) => settings.check(),
-            Self::Hmm(settings) => settings.check(),
-            Self::Lstm(settings) => settings.check(),
-            Self::Blend { .. } => Ok(()),
-        }
-    }
-}
-
 /// A model to train.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Request {
@@ -97,7 +85,12 @@ impl Request {
             !name.trim().is_empty() && !name.contains(char::is_control),
             "name is {name:?}, but a model needs a name of visible characters, on one line"
         );
-        self.kind.check()
+        match &self.kind {
+            Kind::Ngram(settings) => settings.check(),
+            Kind::Hmm(settings) => settings.check(),
+            Kind::Lstm(settings) => settings.check(),
+            Kind::Blend { .. } => Ok(()),
+        }
     }
 
     fn json(&self) -> String {

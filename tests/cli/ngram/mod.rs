@@ -147,6 +147,7 @@ fn a_blank_name_is_refused_from_a_flag_and_from_a_recipe() {
     let recipe = "[[source]]\npath = 'songs'\n[[model]]\nname = ''\nkind = 'ngram'\n";
     workdir.write("recipe.toml", recipe);
     workdir.fails(&["run", "recipe.toml"], &["needs a name"]);
+    assert!(!workdir.path("kashi.db").exists(), "it is refused at once");
 }
 
 #[test]
