@@ -201,12 +201,6 @@ impl<'a> Http<'a> {
 
     fn client(&self, url: &Url) -> Result<Client> {
         let contact = self.settings.contact()?;
-        // This fails only if it was done before.
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but no secret is sent"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let version = env!("CARGO_PKG_VERSION");
         let builder = Client::builder()
             .user_agent(format!("kashi/{version} ({contact}) reqwest/0.13"))
