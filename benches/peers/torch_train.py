@@ -23,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--dev", type=Path, help="scored after each epoch")
     parser.add_argument("--events", type=int, required=True, help="the vocabulary's ids and the two ends")
     parser.add_argument("--songs", type=int, help="read only so many training songs")
-    parser.add_argument("--tuned", action="store_true", help="bf16 autocast and fused AdamW")
+    parser.add_argument("--tuned", action="store_true", help="fused AdamW, and bf16 autocast if the processor has it")
     parser.add_argument("--layers", type=lambda text: [int(width) for width in text.split(",")], required=True)
     parser.add_argument("--samples", type=int, help="sample the softmax")
     parser.add_argument("--minutes", type=float, default=float("inf"))
@@ -51,7 +51,9 @@ class Trainer:
     def __init__(self, settings: argparse.Namespace, text: Tensor) -> None:
         """Starts the network off as the unigram model of the text."""
         self.settings, self.network = settings, Network(settings.events, settings.layers)
-        self.dtype = torch.bfloat16 if settings.tuned else torch.float32
+        # Without the instructions, bf16 is emulated and far slower than f32.
+        self.in_bf16 = settings.tuned and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # noqa: SLF001
+        self.dtype = torch.bfloat16 if self.in_bf16 else torch.float32
         counts = torch.bincount(text, minlength=settings.events).clamp(min=1).float()
         counts[START] = 1e-20
         self.network.decoder.bias.data = (counts / counts.sum()).log()
@@ -104,7 +106,7 @@ class Trainer:
         """Updates the weights, at this share of the schedule."""
         for group in self.optimizer.param_groups:
             group["lr"] = self.settings.learning_rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.settings.tuned):
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.in_bf16):
             loss = self.loss(inputs, targets, state)
         self.optimizer.zero_grad()
         loss.backward()
@@ -139,7 +141,7 @@ def train(settings: argparse.Namespace) -> list[dict[str, float]]:
                 break
         curve.append({"tokens": (steps - UNTIMED_STEPS) * step_tokens, "seconds": time.perf_counter() - started})
         if dev_streams:
-            with torch.autocast("cpu", torch.bfloat16, enabled=settings.tuned):
+            with torch.autocast("cpu", torch.bfloat16, enabled=trainer.in_bf16):
                 curve[-1]["dev_perplexity"] = perplexity(trainer.network, dev_streams)
     return curve
 

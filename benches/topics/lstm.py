@@ -4,25 +4,26 @@ two steps are free. Each figure is one run.
 
 - **Time to the same dev perplexity.** Both run one short schedule on `gospel.jsonl`. The perplexity to reach is the
   worse of the two final ones, and the time is that of the first epoch to reach it, earlier checks of dev included.
-  PyTorch (`benches/peers/torch_train.py`) is tuned: bf16 autocast, oneDNN's fused LSTM, fused AdamW, an allocator that
-  keeps its memory, and kashi's own sampled softmax. Its fused layer cannot clear the state between songs, so it
-  reads dev as it reads the training text, song after song.
-  kashi has its default precision: int8 in the layers and bf16 in the softmax.
+  PyTorch (`benches/peers/torch_train.py`) is tuned: bf16 autocast if the processor has it, oneDNN's fused LSTM,
+  fused AdamW, an allocator that keeps its memory, and kashi's own sampled softmax. Its fused layer cannot clear the
+  state between songs, so it reads dev as it reads the training text, song after song.
+  kashi has its default precision: bytes in the layers and 16 bits in the softmax.
 - **The sampled softmax.** The full softmax gets the seconds that the sampled one took, with its schedule fitted into
   them. If it ends at a higher dev perplexity, the sampled softmax reaches that perplexity sooner.
 - **Tokens a second, full softmax.** A few seconds of training, against PyTorch's defaults in f32.
 - **Generation.** Plain sampling from the whole distribution, one token of one song at a time
   (`examples/sample_lstm.rs`), against the fastest of f32, bf16 and dynamic int8 on one thread or all
   (`benches/peers/torch_generate.py`), from the same weights. kashi steps the predictor that `kashi generate` writes
-  with; neither side applies a form or a copy guard. That predictor rounds its weights to 8 bits, and rare words'
-  vectors to 4 or 2, so both sides are approximate. The note gives each one's mean total variation distance over 1,000
+  with; neither side applies a form or a copy guard. That predictor rounds its weights to bytes, and rare words'
+  vectors to 4 or 2 bits, so both sides are approximate. The note gives each one's mean total variation distance over 1,000
   drawn tokens: kashi's from the probabilities that score the model, and PyTorch's int8 from its f32. The `hiphop`
   network has trained for only seconds, which does not change its speed but makes both distances small.
 - **Agreement.** PyTorch's `nn.LSTM` loads the exported weights and scores the dev songs in f32
-  (`benches/peers/torch_score.py`). The run fails if it is more than 0.1% from `kashi eval`, or if training in bf16 or
-  int8 ends more than 2% from training in f32.
+  (`benches/peers/torch_score.py`). The run fails if it is more than 0.1% from `kashi eval`, or if training in narrower
+  numbers ends more than 2% from training in f32.
 
-On a processor without AVX-512 BF16 and VNNI, the rows marked bf16 or int8 are in f32.
+The rows in 16 bits are in bf16 on a processor with AVX-512 BF16 and VNNI, and else in int16. Only bf16 has a target.
+The topic needs at least AVX2.
 """
 
 import json
@@ -50,6 +51,7 @@ BRIEFLY = ("--epochs", 1, "--minutes", "0.1")
 TUNED_ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
 GENERATED_TOKENS = 1000
 MODEL = "lstm-bench"
+FULL_SOFTMAX_TARGETS = {"f32": 2, "bf16": 4}
 
 Curve = list[dict[str, float]]
 
@@ -81,11 +83,6 @@ class Job:
         return self.table(
             "sql", f"select * from learning_curves where model = '{MODEL}' order by step"
         ), cost.peak_bytes
-
-    def bf16(self) -> str:
-        """That precision, if the last model shows that the processor has it."""
-        notes = self.table("sql", f"select notes from models where name = '{MODEL}'")[0]["notes"]
-        return "f32" if "precision f32" in str(notes) else "bf16"
 
     def words(self) -> int:
         """The size of the vocabulary, without its three markers."""
@@ -122,6 +119,15 @@ class Job:
         return f"`{self.bench.source(self.corpus).name}`, {self.words():,} words, layers {self.layers}"
 
 
+def sixteen_bits(job: Job) -> str:
+    """bf16 if kashi trains in it on this processor, and else int16."""
+    try:
+        job.train("--epochs", 1, "--minutes", "0.01", "--precision", "bf16")
+    except CommandError:
+        return "int16"
+    return "bf16"
+
+
 def race(job: Job, epochs: int) -> Row:
     """Time to the same dev perplexity."""
     ours, our_peak = job.train("--epochs", epochs, *SAMPLED)
@@ -145,9 +151,10 @@ def race(job: Job, epochs: int) -> Row:
     )
 
 
-def throughput(job: Job, bf16: str) -> list[Row]:
+def throughput(job: Job, narrow: str) -> list[Row]:
     """Tokens a second under the full softmax, in each precision."""
-    ours = [job.train(*BRIEFLY, "--softmax", "full", "--precision", precision) for precision in ("f32", bf16)]
+    precisions = ("f32", narrow, "int8")
+    ours = [job.train(*BRIEFLY, "--softmax", "full", "--precision", precision) for precision in precisions]
     peer, their_peak = job.train_peer(*BRIEFLY, "--songs", 3000, tuned=False)
     return [
         Row(
@@ -158,11 +165,11 @@ def throughput(job: Job, bf16: str) -> list[Row]:
             peer=f"{peer['peer']}, default",
             theirs=peer["curve"][0]["tokens"] / peer["curve"][0]["seconds"],
             higher_is_better=True,
-            target=target,
+            target=FULL_SOFTMAX_TARGETS.get(precision),
             our_peak_bytes=our_peak,
             their_peak_bytes=their_peak,
         )
-        for (curve, our_peak), precision, target in zip(ours, ("f32", "bf16"), (2, 4), strict=True)
+        for (curve, our_peak), precision in zip(ours, precisions, strict=True)
     ]
 
 
@@ -208,15 +215,15 @@ def same_weights(job: Job) -> Row:
     return agreement(job, "The same weights", dev_perplexity(job), peer["peer"], peer["perplexity"], 0.001)
 
 
-def same_training(job: Job, epochs: int, in_int8: float, bf16: str) -> list[Row]:
-    """One schedule's perplexity in each precision. The model in bf16 is trained last."""
+def same_training(job: Job, epochs: int, in_int8: float, narrow: str) -> list[Row]:
+    """One schedule's perplexity in each precision. The model in 16 bits is trained last."""
     ends = []
-    for precision in ("f32", bf16):
+    for precision in ("f32", narrow):
         job.train("--epochs", epochs, *SAMPLED, "--precision", precision)
         ends.append(dev_perplexity(job))
     return [
         agreement(job, f"Training in {precision}", perplexity, "kashi in f32", ends[0], 0.02)
-        for precision, perplexity in (("bf16", ends[1]), ("int8", in_int8))
+        for precision, perplexity in ((narrow, ends[1]), ("int8", in_int8))
     ]
 
 
@@ -238,16 +245,17 @@ def same_time(job: Job, epochs: int, sampled: Row, perplexity: float) -> Row:
 def run(bench: Bench) -> list[Row]:
     """Races, checks and times a small and a large network. A row may use the model that the one before left."""
     small, large, wide = Job(bench, "gospel", SMALL), Job(bench, "gospel", LARGE), Job(bench, "hiphop", LARGE)
+    narrow = sixteen_bits(small)
     headline = race(small, SMALL_EPOCHS)
-    perplexity, bf16 = dev_perplexity(small), small.bf16()
+    perplexity = dev_perplexity(small)
     return [
         headline,
         same_time(small, SMALL_EPOCHS, headline, perplexity),
-        *same_training(small, SMALL_EPOCHS, perplexity, bf16),
+        *same_training(small, SMALL_EPOCHS, perplexity, narrow),
         generation(small),
-        *throughput(small, bf16),
+        *throughput(small, narrow),
         race(large, LARGE_EPOCHS),
         same_weights(large),
-        *throughput(wide, bf16),
+        *throughput(wide, narrow),
         generation(wide),
     ]

@@ -17,7 +17,7 @@ from synthetic import write_songs
 
 SONGS = 1_000_000
 INPUT = "a million synthetic songs"
-MEMORY = "7G"
+MEMORY = "2G"
 
 
 def run(bench: Bench) -> list[Row]:

@@ -104,7 +104,7 @@ impl<'a> Learner<'a> {
         let output = Output {
             shape,
             weights,
-            format: plan.precision.floats(),
+            format: plan.precision.of_scores(),
         };
         let (loss, mut d_flow) = softmax::learn(
             output,

@@ -67,20 +67,20 @@ impl Network {
         Self {
             shape,
             precision,
-            format: precision.floats(),
+            format: precision.of_scores(),
             weights: weights.into(),
             layers: OnceLock::new(),
             exact: OnceLock::new(),
         }
     }
 
-    /// The same weights in 8 bits, where the processor can: a step for a few songs spends its time
+    /// The same weights in bytes, where the processor can: a step for a few songs spends its time
     /// reading them.
     pub fn in_integers(&self) -> Self {
         Self {
             shape: self.shape.clone(),
             precision: self.precision,
-            format: self.precision.narrowed_to(Format::Int(8)),
+            format: self.precision.of_writing(),
             weights: self.weights.clone(),
             layers: OnceLock::new(),
             exact: OnceLock::new(),

@@ -52,7 +52,7 @@ impl Plan {
         settings.check()?;
         ensure!(
             [Precision::Auto, settings.precision.in_force()].contains(&settings.precision),
-            "this processor lacks AVX-512 BF16 or VNNI: set precision to auto or f32"
+            "this processor lacks the instructions for that precision: set it to auto or f32"
         );
         let preset = match settings.preset {
             Preset::Merity => MERITY

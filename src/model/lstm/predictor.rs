@@ -14,9 +14,9 @@ use super::simd;
 use crate::model::WordId;
 use crate::model::vocabulary::{LINE_END, LINE_START};
 
-/// The bits of a quick predictor's word vectors, from an id on. Ids follow frequency, so the words
-/// with fewer bits hold little of the probability.
-const TIERS: [(usize, u32); 3] = [(0, 8), (1024, 4), (4096, 2)];
+/// From an id on, a quick predictor's word vectors have fewer bits than a byte. Ids follow
+/// frequency, so these words hold little of the probability.
+const TIERS: [(usize, u32); 2] = [(1024, 4), (4096, 2)];
 
 /// What the LSTM reads. A line closes with exactly one of the ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +50,7 @@ impl Block {
         let (shape, width) = (&network.shape, network.shape.width());
         let mut vectors = Cow::from(&network.weights[events.start * width..events.end * width]);
         let mut mean = Vec::new();
-        if let Format::Int(bits @ ..8) = format {
+        if let Format::Int(bits @ ..=4) = format {
             mean = centre_and_clip(vectors.to_mut(), width, bits);
         }
         let bits = match format {
@@ -153,7 +153,7 @@ impl Predictor {
                 let tier = TIERS.iter().rfind(|&&(from, _)| first >= from);
                 let (length, format) = match (network.format, tier) {
                     (Format::Int(_), Some(&(_, bits))) => (4096 / bits as usize, Format::Int(bits)),
-                    (floats, _) => (512, floats),
+                    (format, _) => (512, format),
                 };
                 runs.push((first..events.words.min(first + length), format));
                 first += length;

@@ -3,6 +3,8 @@
 //! They fuse only where the source does and sum in a fixed order, so every width gives the same bits.
 
 use std::f32::consts::{LN_2, LOG2_E};
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
 
 /// Defines functions whose bodies are compiled for AVX-512, for AVX2 and for the baseline.
 macro_rules! vectorized {
@@ -69,19 +71,22 @@ pub fn tanh(x: f32) -> f32 {
 
 /// The sum of `term` over two slices of one length.
 #[inline(always)]
-pub fn sum_of(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+pub fn sum_of<T>(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> T) -> T
+where
+    T: Copy + Default + Sum + Add<Output = T> + AddAssign,
+{
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
+    let mut sums = [T::default(); LANES];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..LANES {
             sums[lane] += term(a[lane], b[lane]);
         }
     }
-    let rest: f32 = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
+    let rest: T = a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum();
     // By halves, since adding the lanes one after another takes longer than a short slice.
     for half in [16, 8, 4, 2, 1] {
         for lane in 0..half {
-            sums[lane] += sums[lane + half];
+            sums[lane] = sums[lane] + sums[lane + half];
         }
     }
     sums[0] + rest
@@ -99,6 +104,14 @@ vectorized! {
     pub fn scale(values: &mut [f32], factor: f32) {
         for value in values {
             *value *= factor;
+        }
+    }
+
+    pub fn scale_columns(rows: &mut [f32], factors: &[f32]) {
+        for row in rows.chunks_exact_mut(factors.len()) {
+            for (value, factor) in row.iter_mut().zip(factors) {
+                *value *= factor;
+            }
         }
     }
 

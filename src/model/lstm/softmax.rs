@@ -77,27 +77,28 @@ impl Block {
         }
     }
 
-    /// Fills `tile` with odds against the targets, and adds each row's to its sum.
+    /// Fills `tile` with odds against the targets, and returns each row's sum.
     fn odds(
         &self,
         states: Matrix,
         targets: &[WordId],
         logits: &[f32],
         tile: &mut [f32],
-        sums: &mut [f32],
-    ) {
+    ) -> Vec<f32> {
         self.vectors.multiply(states, tile);
         let ids = self.events[0]..=self.events[self.events.len() - 1];
-        for (row, odds) in tile.chunks_mut(self.events.len()).enumerate() {
-            let mut sum = simd::exponentiate(odds, &self.biases, logits[row]);
+        let sum = |(row, odds): (usize, &mut [f32])| {
+            let sum = simd::exponentiate(odds, &self.biases, logits[row]);
             if ids.contains(&targets[row])
                 && let Ok(column) = self.events.binary_search(&targets[row])
             {
                 odds[column] = 0.0;
-                sum = simd::sum(odds);
+                return simd::sum(odds);
             }
-            sums[row] += sum;
-        }
+            sum
+        };
+        let rows = tile.chunks_mut(self.events.len());
+        rows.enumerate().map(sum).collect()
     }
 }
 
@@ -130,13 +131,8 @@ impl Softmax {
         let mut sums = vec![0.0; targets.len()];
         for block in &self.blocks {
             let tile = &mut tile[..targets.len() * block.events.len()];
-            block.odds(
-                Matrix::new(states, width),
-                targets,
-                &logits,
-                tile,
-                &mut sums,
-            );
+            let masses = block.odds(Matrix::new(states, width), targets, &logits, tile);
+            add_scaled(&mut sums, &masses, 1.0);
         }
         sums.iter().map(|sum| -sum.ln_1p()).collect()
     }
@@ -186,7 +182,7 @@ pub fn learn(
     parts.for_each(|(index, (d_embedding, d_biases, events))| {
         let mut slopes = vec![0.0; (width + 1) * events.len()];
         for band in &bands {
-            band.odds[index].multiply_add(Matrix::new(&band.scaled, band.sums.len()), &mut slopes);
+            band.add_slopes(index, &mut slopes);
         }
         let (d_columns, d_bias) = slopes.split_at(width * events.len());
         let mut d_vectors = vec![0.0; d_columns.len()];
@@ -245,8 +241,9 @@ fn cut_at(
 
 /// One row of tiles, with what it leaves for the output layer's gradient.
 struct Band {
-    /// For each block, [rows, candidates].
-    odds: Vec<Packed>,
+    /// For each block, the odds [rows, candidates] as shares of each row's sum there, and those
+    /// sums. Odds themselves span too wide a range for integers.
+    shares: Vec<(Packed, Vec<f32>)>,
     /// Each row's Σ odds.
     sums: Vec<f32>,
     /// [D + 1, rows]: each state and a 1 for the bias, times the factor that turns its row's odds
@@ -271,20 +268,18 @@ impl Band {
         let logits: Vec<f32> = states.chunks(width).zip(targets).map(logit).collect();
         let (mut sums, mut d_states) = (vec![0.0; rows], vec![0.0; states.len()]);
         let mut tile = vec![0.0; rows * TILE_COLUMNS];
-        let odds_of = |(block, vectors): &(Block, Packed)| {
+        let shares_of = |(block, vectors): &(Block, Packed)| {
             let tile = &mut tile[..rows * block.events.len()];
-            block.odds(
-                Matrix::new(states, width),
-                targets,
-                &logits,
-                tile,
-                &mut sums,
-            );
-            let odds = Matrix::new(tile, block.events.len());
-            vectors.multiply_add(odds, &mut d_states);
-            Packed::new(output.format, odds)
+            let masses = block.odds(Matrix::new(states, width), targets, &logits, tile);
+            add_scaled(&mut sums, &masses, 1.0);
+            vectors.multiply_add(Matrix::new(tile, block.events.len()), &mut d_states);
+            for (odds, mass) in tile.chunks_mut(block.events.len()).zip(&masses) {
+                simd::scale(odds, mass.max(f32::MIN_POSITIVE).recip());
+            }
+            let shares = Matrix::new(tile, block.events.len());
+            (Packed::new(output.format, shares), masses)
         };
-        let odds = blocks.iter().map(odds_of).collect();
+        let shares = blocks.iter().map(shares_of).collect();
 
         let factors: Vec<f32> = sums.iter().map(|sum| share / (1.0 + sum)).collect();
         for (row, d_state) in d_states.chunks_mut(width).enumerate() {
@@ -293,16 +288,19 @@ impl Band {
         }
         let mut scaled = vec![1.0; (width + 1) * rows];
         simd::transpose(states, width, &mut scaled[..width * rows]);
-        for line in scaled.chunks_mut(rows) {
-            line.iter_mut()
-                .zip(&factors)
-                .for_each(|(value, factor)| *value *= factor);
-        }
+        simd::scale_columns(&mut scaled, &factors);
         Self {
-            odds,
+            shares,
             sums,
             scaled,
             d_states,
         }
+    }
+
+    /// Adds the gradient of a block's vectors and biases to `slopes` [D + 1, candidates].
+    fn add_slopes(&self, block: usize, slopes: &mut [f32]) {
+        let ((shares, masses), mut scaled) = (&self.shares[block], self.scaled.clone());
+        simd::scale_columns(&mut scaled, masses);
+        shares.multiply_add(Matrix::new(&scaled, masses.len()), slopes);
     }
 }

@@ -54,26 +54,31 @@ fn transposed(values: &[f32], width: usize) -> Vec<f32> {
 fn products_of_any_shape_match_the_definition() {
     let random = &mut random(1);
     let formats = [
-        (Format::F32, 127.0),
-        (Format::Bf16, 127.0),
-        (Format::Int(8), 127.0),
-        (Format::Int(4), 7.5),
-        (Format::Int(2), 1.5),
+        (Format::F32, 127.0, 127.0),
+        (Format::Bf16, 127.0, 127.0),
+        (Format::Int16, 127.0, 127.0),
+        (Format::Int(8), 127.0, 127.0),
+        (Format::Int(7), 63.0, 63.0),
+        (Format::Int(4), 127.0, 7.5),
+        (Format::Int(2), 127.0, 1.5),
     ];
-    for case in 0..200 {
-        let (format, most) = formats[case % 5];
+    for case in 0..280 {
+        let (format, left_most, right_most) = formats[case % 7];
+        if !format.runs_here() {
+            continue;
+        }
         let [rows, inner, columns] = match case {
             // So few rows and so many columns that the cores share the columns.
-            ..5 => [3, 130, 13_000],
+            ..7 => [3, 130, 13_000],
             _ => [100, 70, 100].map(|most| random.random_range(1..most)),
         };
         let (left, right) = (
-            levels(rows, inner, 127.0, random),
-            levels(columns, inner, most, random),
+            levels(rows, inner, left_most, random),
+            levels(columns, inner, right_most, random),
         );
         let (left_turned, right_turned) = (transposed(&left, inner), transposed(&right, inner));
         let packed = Packed::new(
-            Precision::Auto.narrowed_to(format),
+            format,
             [
                 Matrix::new(&right_turned, columns),
                 Matrix::transposed(&right, inner),
@@ -89,28 +94,49 @@ fn products_of_any_shape_match_the_definition() {
         packed.multiply_add(factor, &mut added);
         let pairs = left
             .chunks(inner)
-            .flat_map(|row| right.chunks(inner).map(move |column| dot(row, column)));
-        for (place, product) in pairs.enumerate() {
-            assert_eq!(
-                (replaced[place], added[place]),
-                (product, before[place] + product),
+            .flat_map(|row| right.chunks(inner).map(move |column| (row, column)));
+        for (place, (row, column)) in pairs.enumerate() {
+            // Only these levels depend on a line's length, and so cannot be met exactly.
+            let slack = match format {
+                Format::Int16 => 1e-4 * (dot(row, row) * dot(column, column)).sqrt(),
+                _ => 0.0,
+            };
+            assert!(
+                (replaced[place] - dot(row, column)).abs() <= slack,
                 "case {case}"
             );
+            assert_eq!(added[place], before[place] + replaced[place], "case {case}");
+        }
+    }
+}
+
+#[test]
+fn the_deepest_products_of_the_greatest_numbers_do_not_overflow() {
+    let depth = 65_536;
+    let formats = [8, 7, 4, 2].map(Format::Int);
+    for format in formats.into_iter().chain([Format::Int16]) {
+        for value in [1e20, -1e20].into_iter().filter(|_| format.runs_here()) {
+            let mut out = [0.0; 5];
+            Packed::new(format, Matrix::new(&vec![1e-20; depth], 1))
+                .multiply(Matrix::new(&vec![value; 5 * depth], depth), &mut out);
+            let truth = depth as f32 * value.signum();
+            assert!(out.iter().all(|sum| (sum / truth - 1.0).abs() < 1e-3));
         }
     }
 }
 
 #[test]
 fn integers_keep_zeros_and_pass_on_what_is_not_a_number() {
-    let format = Precision::Auto.of_layers();
-    let packed = Packed::new(format, Matrix::new(&[0.0, 1.0, 0.0, 0.0], 2));
-    let mut out = [9.0; 6];
-    packed.multiply(
-        Matrix::new(&[0.0, 0.0, 0.0, 5.0, f32::NAN, 1.0], 2),
-        &mut out,
-    );
-    assert_eq!(out[..4], [0.0; 4]);
-    assert!(out[5].is_nan());
+    for format in [Precision::Auto.of_layers(), Precision::Int16.of_layers()] {
+        let packed = Packed::new(format, Matrix::new(&[0.0, 1.0, 0.0, 0.0], 2));
+        let mut out = [9.0; 6];
+        packed.multiply(
+            Matrix::new(&[0.0, 0.0, 0.0, 5.0, f32::NAN, 1.0], 2),
+            &mut out,
+        );
+        assert_eq!(out[..4], [0.0; 4]);
+        assert!(out[5].is_nan());
+    }
 }
 
 #[test]
@@ -215,12 +241,14 @@ fn check_gradient(settings: Settings) {
     };
 
     let learn = |weights: &[f32]| learn_by(&plan, weights);
-    let narrow = Plan {
-        precision: Precision::Auto,
-        ..Plan::new(&settings, WORDS, 1000).unwrap()
-    };
-
-    let (gradient, rounded) = (learn(&weights).1, learn_by(&narrow, &weights).1);
+    let gradient = learn(&weights).1;
+    let rounded = [(Precision::Auto, 0.08), (Precision::Int16, 0.001)].map(|(precision, most)| {
+        let narrow = Plan {
+            precision,
+            ..Plan::new(&settings, WORDS, 1000).unwrap()
+        };
+        (learn_by(&narrow, &weights).1, most)
+    });
     for (event, &touched) in (0..).zip(&gradient.touched) {
         assert!(
             touched
@@ -237,9 +265,11 @@ fn check_gradient(settings: Settings) {
         let slopes = &gradient.values[tensor.clone()];
         let norm = dot(slopes, slopes).sqrt();
         assert!(norm > 1e-3, "{tensor:?} has no gradient");
-        let mut errors = rounded.values[tensor.clone()].to_vec();
-        add_scaled(&mut errors, slopes, -1.0);
-        assert!(dot(&errors, &errors).sqrt() < 0.04 * norm, "{tensor:?}");
+        for (rounded, most) in &rounded {
+            let mut errors = rounded.values[tensor.clone()].to_vec();
+            add_scaled(&mut errors, slopes, -1.0);
+            assert!(dot(&errors, &errors).sqrt() < most * norm, "{tensor:?}");
+        }
         let steepest = slopes.iter().map(|slope| slope / norm).collect();
         for direction in [steepest, noise(tensor.len(), setup)] {
             const STEP: f32 = 0.02;

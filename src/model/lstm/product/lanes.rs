@@ -1,5 +1,8 @@
 //! Narrows the lines of a factor (a left one's rows, a right one's columns) for the kernel, which
-//! reads 32-bit lanes of neighbours along the summed dimension: two bf16 or four bytes.
+//! reads 32-bit lanes of neighbours along the summed dimension: two 16-bit numbers or four
+//! bytes.
+
+use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -23,6 +26,9 @@ pub const TURN: usize = 4;
 #[derive(Clone, Copy)]
 pub enum Code {
     Bf16,
+    /// A 16-bit integer, whose step makes its line `i16::MAX` steps long. By Cauchy and Schwarz, no
+    /// sum of products of two such lines overflows 32 bits.
+    Short,
     Byte(Levels),
 }
 
@@ -30,7 +36,7 @@ impl Code {
     /// Lanes for a line of so many numbers.
     pub fn depth(self, length: usize) -> usize {
         match self {
-            Self::Bf16 => length.div_ceil(2).next_multiple_of(TURN),
+            Self::Bf16 | Self::Short => length.div_ceil(2).next_multiple_of(TURN),
             Self::Byte(_) => length.div_ceil(4).next_multiple_of(TURN),
         }
     }
@@ -44,14 +50,14 @@ pub struct Levels {
 }
 
 impl Levels {
-    pub const SIGNED: Self = Self {
-        most: 127.0,
-        zero: 0.0,
-    };
+    pub const fn signed(bits: u32) -> Self {
+        let most = (1 << (bits - 1)) as f32 - 1.0;
+        Self { most, zero: 0.0 }
+    }
 
-    /// With 8 bits, zero is a level, so that dropped weights stay dropped. Fewer cannot spare one.
+    /// Zero is a level, so that dropped weights stay dropped, unless the bits are too few to spare one.
     pub const fn unsigned(bits: u32) -> Self {
-        let most = (1 << (bits - 1)) as f32 - if bits == 8 { 1.0 } else { 0.5 };
+        let most = Self::signed(bits).most + if bits <= 4 { 0.5 } else { 0.0 };
         Self { most, zero: most }
     }
 
@@ -62,12 +68,28 @@ impl Levels {
 
     #[inline(always)]
     fn nearest(self, steps: f32) -> i32 {
-        let rounded = (steps + self.zero + ROUNDER).to_bits();
-        rounded.wrapping_sub(ROUNDER.to_bits()) as i32
+        nearest(steps + self.zero)
     }
 }
 
-/// What turns the bytes of a panel's lines back into numbers.
+#[inline(always)]
+fn nearest(value: f32) -> i32 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
+}
+
+/// In f64, where no square overflows or vanishes.
+#[inline(always)]
+fn square(value: f32) -> f64 {
+    f64::from(value) * f64::from(value)
+}
+
+/// The step of `Code::Short`. It is never zero, and passes a NaN on.
+#[inline(always)]
+fn short_step(squares: f64) -> f32 {
+    (squares.sqrt() / f64::from(i16::MAX) + 1e-30) as f32
+}
+
+/// What turns the integers of a panel's lines back into numbers.
 #[derive(Clone, Copy, Default)]
 pub struct Scales {
     pub steps: [f32; PANEL],
@@ -77,30 +99,35 @@ pub struct Scales {
 
 /// At most `BLOCK` rows of a left factor.
 pub struct Block {
-    lanes: Vec<Lanes>,
+    /// [rows, depth]
+    lanes: Vec<u32>,
     pub scales: [Scales; BLOCK / PANEL],
-    depth: usize,
-    /// From a row to the next, and from a lane to the next.
-    pub strides: [usize; 2],
+    pub depth: usize,
 }
 
 impl Block {
     pub fn new(code: Code, left: Matrix, first: usize, rows: usize) -> Self {
-        let (depth, bands) = (code.depth(left.shape()[1]), rows.div_ceil(PANEL));
-        let (size, strides) = match left.transposed {
-            true => (bands * depth, [1, PANEL]),
-            false => ((rows * depth).div_ceil(PANEL), [depth, 1]),
-        };
-        let mut lanes: Vec<Lanes> = bytemuck::zeroed_vec(size);
+        let depth = code.depth(left.shape()[1]);
         let mut scales = [Scales::default(); BLOCK / PANEL];
+        let mut lanes;
         if left.transposed {
+            let bands = rows.div_ceil(PANEL);
+            let mut panels: Vec<Lanes> = bytemuck::zeroed_vec(bands * depth);
             let columns = Matrix::new(left.values, left.width);
-            interleave(code, columns, first, &mut lanes, &mut scales[..bands]);
+            interleave(code, columns, first, &mut panels, &mut scales[..bands]);
+            lanes = vec![0; bands * PANEL * depth];
+            for (panel, rows) in panels.chunks(depth).zip(lanes.chunks_mut(PANEL * depth)) {
+                transpose(
+                    bytemuck::cast_slice(panel),
+                    PANEL,
+                    bytemuck::cast_slice_mut(rows),
+                );
+            }
         } else {
+            lanes = vec![0; rows * depth];
             let values = &left.values[first * left.width..][..rows * left.width];
             let bands = values.chunks(PANEL * left.width).zip(&mut scales);
-            for ((rows, scales), lanes) in bands.zip(lanes.chunks_mut(depth)) {
-                let lanes = bytemuck::cast_slice_mut(lanes);
+            for ((rows, scales), lanes) in bands.zip(lanes.chunks_mut(PANEL * depth)) {
                 narrow_rows(code, rows, left.width, lanes, scales);
             }
         }
@@ -108,15 +135,13 @@ impl Block {
             lanes,
             scales,
             depth,
-            strides,
         }
     }
 
-    /// The lanes from this row's first on. In either layout, `PANEL` rows lie together.
+    /// The lanes of so many rows.
     #[inline]
-    pub fn lanes_from(&self, row: usize) -> &[u32] {
-        let start = row / PANEL * PANEL * self.depth + row % PANEL * self.strides[0];
-        &bytemuck::cast_slice(&self.lanes)[start..]
+    pub fn rows(&self, first: usize, count: usize) -> &[u32] {
+        &self.lanes[first * self.depth..][..count * self.depth]
     }
 }
 
@@ -132,6 +157,7 @@ pub fn interleave(
     if !matrix.transposed {
         return match code {
             Code::Bf16 => bf16_across(values, width, first, panels),
+            Code::Short => shorts_across(values, width, first, panels, scales),
             Code::Byte(levels) => {
                 bytes_across(levels, values, width, first, panels, scales);
             }
@@ -180,6 +206,25 @@ fn piece(values: &[f32], width: usize, row: usize, first: usize) -> [f32; PANEL]
     })
 }
 
+/// Fills the panels two rows at a time. `pairs` gets a panel's index and its part of both.
+#[inline(always)]
+fn pairs_across(
+    values: &[f32],
+    width: usize,
+    first: usize,
+    panels: &mut [Lanes],
+    pairs: impl Fn(usize, [f32; PANEL], [f32; PANEL]) -> [u32; PANEL],
+) {
+    let depth = Code::Bf16.depth(values.len() / width);
+    for place in 0..depth {
+        for index in 0..panels.len() / depth {
+            let upper = piece(values, width, 2 * place, first + index * PANEL);
+            let lower = piece(values, width, 2 * place + 1, first + index * PANEL);
+            panels[index * depth + place].0 = pairs(index, upper, lower);
+        }
+    }
+}
+
 vectorized! {
     pub fn bf16_dot(a: &[f32], b: &[f32]) -> f32 {
         sum_of(a, b, |a, b| f32::from_bits(round(a)) * f32::from_bits(round(b)))
@@ -189,15 +234,26 @@ vectorized! {
     fn narrow_rows(code: Code, rows: &[f32], width: usize, lanes: &mut [u32], scales: &mut Scales) {
         let lines = lanes.chunks_exact_mut(code.depth(width)).zip(rows.chunks_exact(width));
         for (line, (lanes, row)) in lines.enumerate() {
-            let Code::Byte(levels) = code else {
-                let (twos, odd) = row.as_chunks::<2>();
-                for (lane, two) in lanes.iter_mut().zip(twos) {
-                    *lane = pair(two[0], two[1]);
+            let levels = match code {
+                Code::Byte(levels) => levels,
+                Code::Bf16 => {
+                    let (twos, odd) = row.as_chunks::<2>();
+                    for (lane, two) in lanes.iter_mut().zip(twos) {
+                        *lane = pair(two[0], two[1]);
+                    }
+                    if let [last] = odd {
+                        lanes[twos.len()] = pair(*last, 0.0);
+                    }
+                    continue;
                 }
-                if let [last] = odd {
-                    lanes[twos.len()] = pair(*last, 0.0);
+                Code::Short => {
+                    scales.steps[line] = short_step(sum_of(row, row, |value, _| square(value)));
+                    let factor = scales.steps[line].recip();
+                    for (short, value) in bytemuck::cast_slice_mut(lanes).iter_mut().zip(row) {
+                        *short = nearest(value * factor) as i16;
+                    }
+                    continue;
                 }
-                continue;
             };
             let step = levels.step(row.iter().fold(0, |greatest, &value| magnitude(value).max(greatest)));
             let (factor, mut sum) = (step.recip(), 0i32);
@@ -210,17 +266,26 @@ vectorized! {
     }
 
     fn bf16_across(values: &[f32], width: usize, first: usize, panels: &mut [Lanes]) {
-        let depth = Code::Bf16.depth(values.len() / width);
-        for place in 0..depth {
-            for index in 0..panels.len() / depth {
-                let upper = piece(values, width, 2 * place, first + index * PANEL);
-                let lower = piece(values, width, 2 * place + 1, first + index * PANEL);
-                let lanes = &mut panels[index * depth + place].0;
-                for line in 0..PANEL {
-                    lanes[line] = pair(upper[line], lower[line]);
-                }
+        pairs_across(values, width, first, panels, |_, upper, lower| {
+            from_fn(|line| pair(upper[line], lower[line]))
+        });
+    }
+
+    fn shorts_across(values: &[f32], width: usize, first: usize, panels: &mut [Lanes], scales: &mut [Scales]) {
+        let mut squares = vec![0.0; scales.len() * PANEL];
+        for row in values.chunks_exact(width) {
+            for (squares, &value) in squares.iter_mut().zip(&row[first..]) {
+                *squares += square(value);
             }
         }
+        for (scales, squares) in scales.iter_mut().zip(squares.as_chunks::<PANEL>().0) {
+            scales.steps = squares.map(short_step);
+        }
+        let factors: Vec<_> = scales.iter().map(|scales| scales.steps.map(f32::recip)).collect();
+        pairs_across(values, width, first, panels, |index, upper, lower| {
+            let short = |row: [f32; PANEL], line: usize| nearest(row[line] * factors[index][line]) as u32;
+            from_fn(|line| short(upper, line) & 0xffff | short(lower, line) << 16)
+        });
     }
 
     fn bytes_across(levels: Levels, values: &[f32], width: usize, first: usize, panels: &mut [Lanes], scales: &mut [Scales]) {

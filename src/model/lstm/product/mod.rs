@@ -1,12 +1,14 @@
-//! Matrix products: rten-gemm in f32, or our kernel in narrower numbers. Both use idle cores, and
+//! Matrix products: rten-gemm in f32, or our kernels in narrower numbers. Both use idle cores, and
 //! give the same bits on any number of threads.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 #[cfg(target_arch = "x86_64")]
 mod lanes;
 #[cfg(target_arch = "x86_64")]
 mod panels;
-#[cfg(target_arch = "x86_64")]
-mod tile;
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
 use serde::{Deserialize, Serialize};
@@ -24,7 +26,9 @@ pub enum Precision {
     F32,
     /// 16-bit brain floats; needs AVX-512 BF16 and VNNI
     Bf16,
-    /// 8-bit integers to train the layers, and bf16 for the softmax and for scores; needs the same
+    /// 16-bit integers; needs AVX2
+    Int16,
+    /// Bytes to train the layers, and 16 bits for the softmax and for scores; needs AVX2
     Int8,
 }
 
@@ -32,48 +36,65 @@ impl Precision {
     /// What this processor makes of the setting.
     pub(super) fn in_force(self) -> Self {
         match self {
-            #[cfg(target_arch = "x86_64")]
-            Self::Auto if tile::is_available() => Self::Int8,
-            #[cfg(target_arch = "x86_64")]
-            narrow if tile::is_available() => narrow,
-            _ => Self::F32,
+            _ if !Format::Int16.runs_here() => Self::F32,
+            Self::Auto => Self::Int8,
+            Self::Bf16 if !Format::Bf16.runs_here() => Self::Int16,
+            _ => self,
         }
     }
 
-    /// For scores, and for the softmax, whose odds span too wide a range for integers.
-    pub(super) fn floats(self) -> Format {
-        self.narrowed_to(Format::Bf16)
+    /// For scores and for the softmax.
+    pub(super) fn of_scores(self) -> Format {
+        match self.in_force() {
+            Self::F32 => Format::F32,
+            Self::Bf16 | Self::Int8 if Format::Bf16.runs_here() => Format::Bf16,
+            _ => Format::Int16,
+        }
     }
 
     /// For the layers in training, where rounding adds little to the noise of a batch.
     pub(super) fn of_layers(self) -> Format {
         match self.in_force() {
-            Self::Int8 => Format::Int(8),
-            _ => self.floats(),
+            Self::Int8 => self.of_writing(),
+            _ => self.of_scores(),
         }
     }
 
-    /// That format, unless this is f32 by choice or for want of the instructions.
-    pub(super) fn narrowed_to(self, format: Format) -> Format {
+    /// Bytes, unless this is f32 by choice or for want of the instructions.
+    pub(super) fn of_writing(self) -> Format {
         match self.in_force() {
             Self::F32 => Format::F32,
-            _ => format,
+            _ if Format::Int(8).runs_here() => Format::Int(8),
+            _ => Format::Int(7),
         }
     }
 }
 
-/// The numbers of a right factor. Only `Precision` knows which formats can run here.
+/// The numbers of a right factor.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     F32,
     Bf16,
-    /// Integers of 8, 4 or 2 bits: even levels between plus and minus each column's greatest
-    /// magnitude. The left factor's rows are treated likewise, in 8 bits.
+    /// Even levels, whose step follows each line's length, in both factors.
+    Int16,
+    /// Integers of 8, 7, 4 or 2 bits: even levels between plus and minus each column's greatest
+    /// magnitude. The left factor's rows are treated likewise, in 8 bits or, beside 7, in 7: AVX2
+    /// has no room for the products of whole bytes.
     Int(u32),
 }
 
 impl Format {
-    /// One element of a product of floats, its factors rounded as the product's are.
+    pub fn runs_here(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Bf16 | Self::Int(8) => avx512::is_available(),
+            #[cfg(target_arch = "x86_64")]
+            Self::Int16 | Self::Int(_) => avx2::is_available(),
+            _ => self == Self::F32,
+        }
+    }
+
+    /// One element of a product. Of the formats that score, only bf16 rounds enough to matter.
     pub fn dot(self, a: &[f32], b: &[f32]) -> f32 {
         match self {
             #[cfg(target_arch = "x86_64")]

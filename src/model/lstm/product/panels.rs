@@ -5,13 +5,32 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::lanes::{self, BLOCK, Block, Code, Lanes, Levels, PANEL, Scales};
-use super::tile::Tiles;
-use super::{Format, Matrix, own_share};
+use super::{Format, Matrix, avx2, avx512, own_share};
 
 /// With fewer rows than this, reading the right factor is the work, so cores share its columns.
 const FEW_ROWS: usize = 16;
 /// The fewest bytes of it that are worth handing to another core.
 const SHARE: usize = 200 << 10;
+
+/// The product of a block and some panels, as a kernel gets it.
+pub struct Tiles<'a, 'b> {
+    /// 16-bit numbers, or signed bytes.
+    pub left: &'a Block,
+    /// 16-bit numbers, or unsigned integers. At 4 or 2 bits, a byte holds its place in several
+    /// lanes, the first in its low bits.
+    pub panels: &'a [Lanes],
+    pub scales: &'a [Scales],
+    /// Each row's columns of these panels.
+    pub out: &'a mut [&'b mut [f32]],
+    pub add: bool,
+}
+
+impl Tiles<'_, '_> {
+    pub fn panel(&self, index: usize) -> &[Lanes] {
+        let depth = self.panels.len() / self.scales.len();
+        &self.panels[index * depth..][..depth]
+    }
+}
 
 /// A right factor.
 pub struct Panels {
@@ -26,6 +45,7 @@ impl Panels {
     pub fn new(format: Format, right: Matrix) -> Self {
         let code = match format {
             Format::Int(bits) => Code::Byte(Levels::unsigned(bits)),
+            Format::Int16 => Code::Short,
             _ => Code::Bf16,
         };
         let shape = right.shape();
@@ -39,7 +59,7 @@ impl Panels {
             .for_each(|(index, (panels, scales))| {
                 lanes::interleave(code, right, index * BLOCK, panels, scales);
             });
-        if let Format::Int(bits @ ..8) = format {
+        if let Format::Int(bits @ ..=4) = format {
             let merge = |parts: &[Lanes]| {
                 let parts = parts.iter().rev();
                 let lane = |line| {
@@ -63,8 +83,10 @@ impl Panels {
         let ([rows, inner], columns) = (left.shape(), self.shape[1]);
         assert!(inner == self.shape[0] && out.len() == rows * columns);
         let code = match self.format {
-            Format::Bf16 => Code::Bf16,
-            _ => Code::Byte(Levels::SIGNED),
+            Format::Int(7) => Code::Byte(Levels::signed(7)),
+            Format::Int(_) => Code::Byte(Levels::signed(8)),
+            Format::Int16 => Code::Short,
+            _ => Code::Bf16,
         };
         let cores = match rows < FEW_ROWS {
             true => rayon::current_num_threads().min(size_of_val(&self.lanes[..]) / SHARE),
@@ -114,11 +136,15 @@ impl Panels {
             out,
             add,
         };
-        match self.format {
-            Format::Int(2) => tiles.multiply::<2>(),
-            Format::Int(4) => tiles.multiply::<4>(),
-            Format::Int(_) => tiles.multiply::<8>(),
-            _ => tiles.multiply::<16>(),
+        match (self.format, avx512::is_available()) {
+            (Format::Int(2), true) => avx512::multiply::<2>(tiles),
+            (Format::Int(2), false) => avx2::multiply::<2>(tiles),
+            (Format::Int(4), true) => avx512::multiply::<4>(tiles),
+            (Format::Int(4), false) => avx2::multiply::<4>(tiles),
+            (Format::Int(7), _) => avx2::multiply::<7>(tiles),
+            (Format::Int(_), _) => avx512::multiply::<8>(tiles),
+            (Format::Int16, _) => avx2::multiply::<16>(tiles),
+            _ => avx512::multiply::<16>(tiles),
         }
     }
 }

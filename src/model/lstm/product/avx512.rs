@@ -1,10 +1,11 @@
-//! The kernel: a few rows times one panel, summed in AVX-512 registers. One instruction adds to
+//! The kernel for AVX-512: a few rows times one panel, summed in registers. One instruction adds to
 //! each of sixteen sums the products within a lane: two of bf16, or four of bytes.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::lanes::{Block, Lanes, Levels, PANEL, Scales, TURN};
+use super::lanes::{Block, Lanes, Levels, PANEL, TURN};
+use super::panels::Tiles;
 
 /// Bytes to prefetch ahead where each is used only once or twice.
 const STREAM_AHEAD: usize = 2048;
@@ -15,27 +16,14 @@ pub fn is_available() -> bool {
         && is_x86_feature_detected!("avx512vnni")
 }
 
-/// The product of a block and some panels.
-pub struct Tiles<'a, 'b> {
-    /// bf16, or signed bytes.
-    pub left: &'a Block,
-    /// bf16, or unsigned integers. Under 8 bits, a byte holds its place in several lanes, the
-    /// first in its low bits.
-    pub panels: &'a [Lanes],
-    pub scales: &'a [Scales],
-    /// Each row's columns of these panels.
-    pub out: &'a mut [&'b mut [f32]],
-    pub add: bool,
+/// For panels of bf16, as 16 bits, or of integers of at most 8.
+pub fn multiply<const BITS: u32>(tiles: Tiles) {
+    assert!(is_available());
+    // SAFETY: the processor has the features.
+    unsafe { tiles.all::<BITS>() }
 }
 
 impl Tiles<'_, '_> {
-    /// For panels of numbers of so many bits.
-    pub fn multiply<const BITS: u32>(self) {
-        assert!(is_available());
-        // SAFETY: the processor has the features.
-        unsafe { self.all::<BITS>() }
-    }
-
     #[target_feature(enable = "avx512f,avx512bf16,avx512vnni")]
     fn all<const BITS: u32>(mut self) {
         let panels = self.panels.chunks(self.panels.len() / self.scales.len());
@@ -101,10 +89,9 @@ fn sums<const BITS: u32, const ROWS: usize>(
     first: usize,
     panel: &[Lanes],
 ) -> [[__m512i; 2]; ROWS] {
-    let ([row_stride, lane_stride], left) = (left.strides, left.lanes_from(first));
+    let (depth, left) = (left.depth, left.rows(first, ROWS));
     let parts = (8 / BITS).max(1) as usize;
-    let lanes = parts * panel.len();
-    assert!(lanes > 0 && (ROWS - 1) * row_stride + (lanes - 1) * lane_stride < left.len());
+    assert_eq!(parts * panel.len(), depth);
     // With few rows each sum would wait for itself, so each lane of a turn has its own, and a part
     // of a byte is shifted down only once, in its sum. Floats are never summed apart: they would
     // round by the number of rows.
@@ -114,7 +101,7 @@ fn sums<const BITS: u32, const ROWS: usize>(
     let mut sums = [[[_mm512_setzero_si512(); 2]; ROWS]; TURN];
     // Unrolled for many rows, the loop would run out of registers.
     let chains = if apart { TURN } else { 1 };
-    for turn in 0..lanes / chains {
+    for turn in 0..depth / chains {
         for (chain, sums) in sums[..chains].iter_mut().enumerate() {
             let lane = chains * turn + chain;
             let lanes = &panel[lane / parts];
@@ -136,8 +123,8 @@ fn sums<const BITS: u32, const ROWS: usize>(
                 };
             }
             for (row, sums) in sums.iter_mut().enumerate() {
-                let place = row * row_stride + lane * lane_stride;
-                // SAFETY: the greatest place was asserted to be in bounds.
+                let place = row * depth + lane;
+                // SAFETY: `left` holds `ROWS` rows of `depth` lanes, as many as the panel has.
                 let left = _mm512_set1_epi32(unsafe { *left.get_unchecked(place) } as i32);
                 sums[0] = multiply_add::<BITS>(sums[0], left, right[0]);
                 sums[1] = multiply_add::<BITS>(sums[1], left, right[1]);
