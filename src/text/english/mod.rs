@@ -13,7 +13,7 @@ pub use dictionary::{held_out, look_up};
 pub use grammar::is_stop_word;
 pub use guess::guess;
 pub use pronounce::fallback;
-pub(super) use pronounce::{pronounce, uncensored};
+pub(super) use pronounce::{letter_by_letter, pronounce, uncensored};
 
 use super::overrides::Overrides;
 use super::{ReadingSource, Word};

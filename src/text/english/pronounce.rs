@@ -141,7 +141,7 @@ fn with_digits(spelling: &str) -> Option<(String, ReadingSource)> {
     joined(words.iter().map(|word| part(word)))
 }
 
-fn letter_by_letter(spelling: &str) -> Option<String> {
+pub fn letter_by_letter(spelling: &str) -> Option<String> {
     let letters = spelling.chars().filter(char::is_ascii_lowercase);
     let names = letters.map(|letter| look_up(&format!("{letter}.")));
     let names: Vec<_> = names.collect::<Option<_>>()?;

@@ -14,14 +14,14 @@ use crate::text::{ReadingSource, Word, rows};
 /// How far a cue that may stand anywhere is looked for on each side: twelve characters.
 const NEARBY_BYTES: usize = 36;
 
-/// A reading of a lemma, and its cues as the table writes them.
+/// A reading of a lemma or of one form, and its cues as the table writes them.
 pub struct Sense {
     reading: &'static str,
     cues: &'static str,
 }
 
-/// In the order in which they are tried.
-pub fn senses(lemma: &str) -> &'static [Sense] {
+/// Those of one form if it has its own, and else its lemma's, in the order in which they are tried.
+pub fn senses(form: &str, lemma: &str) -> &'static [Sense] {
     static TABLE: LazyLock<FxHashMap<&str, Vec<Sense>>> = LazyLock::new(|| {
         let mut table: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let rows = rows(include_str!("../../../corpora/readings/contexts.txt"));
@@ -35,7 +35,8 @@ pub fn senses(lemma: &str) -> &'static [Sense] {
         }
         table
     });
-    TABLE.get(lemma).map_or(&[], Vec::as_slice)
+    let own = TABLE.get(&*format!("「{form}」")).filter(|_| form != lemma);
+    own.or(TABLE.get(lemma)).map_or(&[], Vec::as_slice)
 }
 
 /// The word here and its end, if a cue gives it another reading than its entry has.

@@ -55,7 +55,8 @@ pub(super) struct Tokenizer {
     shadow: Shadow,
     pieces: Vec<Piece>,
     entries: FxHashMap<(bool, u32), Met>,
-    english_words: FxHashMap<String, usize>,
+    /// By spelling, and whether that is read letter by letter.
+    english_words: FxHashMap<(String, bool), usize>,
 }
 
 /// What is kept of a dictionary entry that has been met.
@@ -115,6 +116,7 @@ impl Tokenizer {
         dictionary.split(&self.shadow.text, &mut self.lattice, &mut self.split);
         self.pieces.clear();
         for &(start, end, id) in &self.split {
+            let respelt = &self.shadow.text[start..end];
             let entry = self.entries.entry((id.is_unknown(), id.id()));
             let Met {
                 grammar, senses, ..
@@ -122,7 +124,9 @@ impl Tokenizer {
                 let entry = dictionary.entry(id);
                 Met {
                     grammar: entry.grammar,
-                    senses: entry.lemma.map_or(&[], context::senses),
+                    senses: entry
+                        .lemma
+                        .map_or(&[], |lemma| context::senses(respelt, lemma)),
                     word: None,
                 }
             });
@@ -136,7 +140,6 @@ impl Tokenizer {
                     senses,
                 });
             };
-            let respelt = &self.shadow.text[start..end];
             if !id.is_unknown() && respelt.len() > shadow::MAX_STAND_IN_BYTES {
                 add(start..end, grammar);
                 continue;
@@ -186,11 +189,20 @@ impl Tokenizer {
                 (is_parted, at) = (is_parted || phrase.written(at..end) != "・", end);
                 continue;
             } else if piece.grammar.class == Class::English {
-                let lower = phrase.written(at..end).trim_end().to_lowercase();
-                *self.english_words.entry(lower).or_insert_with_key(|lower| {
-                    let surface = spaced::trimmed(lower).unwrap_or(lower);
-                    lexicon.intern(reading::english_word(surface, sources.overrides))
-                })
+                let written = phrase.written(at..end).trim_end();
+                let is_initials = phrase.is_initials(at);
+                let key = (written.to_lowercase(), is_initials);
+                *self
+                    .english_words
+                    .entry(key)
+                    .or_insert_with_key(|(lower, _)| {
+                        let surface = spaced::trimmed(lower).unwrap_or(lower);
+                        lexicon.intern(reading::english_word(
+                            surface,
+                            is_initials,
+                            sources.overrides,
+                        ))
+                    })
             } else if let Some((joined_end, word)) = phrase
                 .number(at)
                 .or_else(|| compound::read(&phrase, at))

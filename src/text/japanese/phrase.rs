@@ -17,6 +17,10 @@ use crate::text::{ReadingSource, Word};
 /// Enough for 九千九百九十九億九千九百九十九万九千九百九十九 and a counter.
 const MAX_JOINED_PIECES: usize = 28;
 
+/// Read letter by letter in Japanese, though English would make a word of them.
+const INITIALS: &str = "AB ABC AED AI AKB AM AO AR ATP CA CEO ED EP EQ EU GPU IC ID IH IOT IT LED NEC OA OB OG OL OP OS PA \
+    PDCA QED SE SOS TPO UI UK UN URL US UV VIP WHO";
+
 /// A word of the dictionary's split.
 #[derive(Clone)]
 pub struct Piece {
@@ -125,7 +129,15 @@ impl Phrase<'_> {
                     let after = &self.shadow.text[self.pieces[at].respelt.end..];
                     let inflects = after
                         .starts_with(|c| is_hiragana(c) && !"のをにはがともでへや".contains(c));
-                    reading::piece_together(respelt, inflects, self.sources.dictionary)?
+                    let mut guess =
+                        reading::piece_together(respelt, inflects, self.sources.dictionary)?;
+                    // 暫らく: the stem's last mora is written out.
+                    let next = after.chars().next().map(kana::to_katakana);
+                    let is_stem = inflects && self.lone_kanji(at).and_then(kanji::stem).is_some();
+                    if is_stem && guess.kana.chars().skip(1).last() == next {
+                        guess.kana.pop();
+                    }
+                    guess
                 }
             };
             whole = Some(match whole {
@@ -237,6 +249,24 @@ impl Phrase<'_> {
         (at + 1..limit)
             .find(|&piece| self.given(piece).is_some())
             .unwrap_or(limit)
+    }
+
+    /// Whether an English piece is in capitals that are read one by one: SNS, AI.
+    pub fn is_initials(&self, at: usize) -> bool {
+        let written = self.written(at..at + 1).trim_end();
+        let is_consonant = |c: char| c.is_ascii_uppercase() && !"AEIOUY".contains(c);
+        // HMM and SHH are sounds, and XXX hides a word.
+        let is_hum = ["MM", "HH", "XX"].iter().any(|it| written.ends_with(it));
+        let is_english = |at: usize| {
+            self.pieces
+                .get(at)
+                .is_some_and(|it| it.grammar.class == Class::English)
+        };
+        let stands_alone = !is_english(at + 1) && !at.checked_sub(1).is_some_and(is_english);
+        (2..=5).contains(&written.len()) && written.chars().all(is_consonant) && !is_hum
+            || stands_alone
+                && self.text.contains(|c| is_kana(c) || is_kanji(c))
+                && INITIALS.split(' ').any(|it| it == written)
     }
 
     /// The kanji of a piece that has nothing else.

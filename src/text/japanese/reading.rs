@@ -119,8 +119,15 @@ fn lengthened(reading: &str) -> String {
 }
 
 /// An English word in a Japanese line. Brackets set its phonemes apart from the kana around.
-pub fn english_word(surface: &str, overrides: &Overrides) -> Word {
-    let word = english::word(surface, overrides);
+pub fn english_word(surface: &str, is_initials: bool, overrides: &Overrides) -> Word {
+    let mut word = english::word(surface, overrides);
+    if is_initials && word.reading_source != ReadingSource::Override {
+        word.reading = english::letter_by_letter(surface);
+        word.moras = word
+            .reading
+            .as_deref()
+            .map(|it| phonemes::syllables(it) as u8);
+    }
     Word {
         reading: word.reading.as_ref().map(|reading| format!("[{reading}]")),
         reading_source: match word.reading_source {
