@@ -60,6 +60,11 @@ def measure(
         if before:
             before()
         runs.append(_measure_once([str(part) for part in command], env or {}, stdin or "", cwd))
+    return typical(runs)
+
+
+def typical(runs: Sequence[Measurement]) -> Measurement:
+    """Several runs of one command as one measurement."""
     return Measurement(
         wall_seconds=statistics.median(run.wall_seconds for run in runs),
         cpu_seconds=statistics.median(run.cpu_seconds for run in runs),

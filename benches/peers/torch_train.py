@@ -52,7 +52,7 @@ class Trainer:
         """Starts the network off as the unigram model of the text."""
         self.settings, self.network = settings, Network(settings.events, settings.layers)
         # Without the instructions, bf16 is emulated and far slower than f32.
-        self.in_bf16 = settings.tuned and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # noqa: SLF001
+        self.in_bf16 = settings.tuned and torch.ops.mkldnn._is_mkldnn_bf16_supported()
         self.dtype = torch.bfloat16 if self.in_bf16 else torch.float32
         counts = torch.bincount(text, minlength=settings.events).clamp(min=1).float()
         counts[START] = 1e-20

@@ -1,6 +1,7 @@
 """A content model of 10 states over the 5,000 commonest words is trained for five passes on every token. From its
-parameters, each side then makes one pass of EM (both steps) over the training split, eleven times; the median counts.
-Neither side's time includes reading the songs.
+parameters, each side then makes one pass of EM (both steps) over the training split, eleven times, and gives its
+median. A pass takes milliseconds and a shared machine's speed drifts, so the sides take five turns each, and the median
+turn counts. Neither side's time includes reading the songs.
 
 - **kashi** runs `examples/em_pass.rs`, in single precision. The target applies to one thread, which is all that the
   peer can use; the note gives all threads.
@@ -15,11 +16,13 @@ check on input that the code was not tuned to.
 """
 
 import json
+import statistics
 
 from harness import Bench, CommandError, Row, measure
 from topics.ngram import example, load_and_score
 
 STATES = 10
+TURNS = 5
 
 
 def compare(bench: Bench, corpus: str, language: str, unit: str) -> list[Row]:
@@ -29,10 +32,16 @@ def compare(bench: Bench, corpus: str, language: str, unit: str) -> list[Row]:
     bench.run("train", "hmm", "--name", name, "--language", language, "--vocab", "all", *settings, db=db)
     command = example(bench, "em_pass", db, name)
     given = bench.scratch / "hmm-pass.json"
-    given.write_text(measure(command, env={"RAYON_NUM_THREADS": "1"}).stdout)
-    ours, threaded = json.loads(given.read_text()), json.loads(measure(command).stdout)
-    theirs = json.loads(measure(bench.peer_script("hmmlearn_pass", given)).stdout)
+    turns = []
+    for _ in range(TURNS):
+        given.write_text(measure(command, env={"RAYON_NUM_THREADS": "1"}).stdout)
+        theirs = json.loads(measure(bench.peer_script("hmmlearn_pass", given)).stdout)
+        ours = json.loads(given.read_text())
+        turns.append((ours["seconds"], theirs["seconds"]))
     given.unlink()
+    our_seconds, their_seconds = map(statistics.median, zip(*turns, strict=True))
+    ratios = [peer / own for own, peer in turns]
+    threaded = json.loads(measure(command).stdout)
 
     units = len(ours["viterbi"])
     apart = abs(ours["ln_prob"] / theirs["ln_prob"] - 1)
@@ -47,11 +56,12 @@ def compare(bench: Bench, corpus: str, language: str, unit: str) -> list[Row]:
         job="One EM pass, one thread",
         input=source,
         unit="ms",
-        ours=1000 * ours["seconds"],
+        ours=1000 * our_seconds,
         peer="SciPy and hmmlearn",
-        theirs=1000 * theirs["seconds"],
+        theirs=1000 * their_seconds,
         target=5,
-        note=f"{1000 * threaded['seconds']:.3g} ms on all threads; {agreement}",
+        note=f"Turns gave {min(ratios):.1f} to {max(ratios):.1f}×; {1000 * threaded['seconds']:.3g} ms on all threads; "
+        f"{agreement}",
     )
     return [timed, load_and_score(bench, db, name, language, source)]
 

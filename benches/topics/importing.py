@@ -1,5 +1,5 @@
-"""Each figure is the median wall time of three imports into a new database, from process start to exit. Both sides
-read the same files, which are already in the page cache. Peak memory is the highest resident size of the three.
+"""Each figure is the median wall time of five imports into a new database, from process start to exit. The sides
+take turns, and read the same files, already in the page cache. Peak memory is the highest resident size of the five.
 
 - **kashi** runs `kashi import` with its default profile and all threads: decoding, cleaning, exclusions, duplicate
   families, readings, moras and aggregates.
@@ -14,9 +14,9 @@ HTML left in. It has no target.
 
 import json
 
-from harness import Bench, Row, measure, remove_database
+from harness import Bench, Row, measure, remove_database, typical
 
-REPEATS = 3
+TURNS = 5
 
 
 def compare(bench: Bench, job: str, corpus: str, script: str, target: float | None) -> Row:
@@ -24,10 +24,9 @@ def compare(bench: Bench, job: str, corpus: str, script: str, target: float | No
     source, db = bench.source(corpus), bench.scratch / "importing.db"
     for path in source.rglob("*.txt") if source.is_dir() else [source]:
         path.read_bytes()  # Fills the page cache, so that neither side pays for the disk.
-    ours, theirs = (
-        measure(command, repeats=REPEATS, before=lambda: remove_database(db))
-        for command in (bench.import_command(corpus, db), bench.peer_script(script, source, db))
-    )
+    sides = (bench.import_command(corpus, db), bench.peer_script(script, source, db))
+    turns = [[measure(command, before=lambda: remove_database(db)) for command in sides] for _ in range(TURNS)]
+    ours, theirs = map(typical, zip(*turns, strict=True))
     remove_database(db)
     summary = json.loads(theirs.stdout)
     return Row.timed(

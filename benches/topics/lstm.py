@@ -1,6 +1,7 @@
 """Both sides train the same network on the same songs and vocabulary, with the same batches, dropouts, clipping,
 AdamW and schedule, on all cores. Times are those of the training loop, without start-up and loading; PyTorch's first
-two steps are free. Each figure is one run.
+two steps are free. A shared machine's speed drifts, so the sides take three turns each at the headline, and each side's
+median counts. Every other figure is one run.
 
 - **Time to the same dev perplexity.** Both run one short schedule on `gospel.jsonl`. The perplexity to reach is the
   worse of the two final ones, and the time is that of the first epoch to reach it, earlier checks of dev included.
@@ -15,8 +16,8 @@ two steps are free. Each figure is one run.
   (`examples/sample_lstm.rs`), against the fastest of f32, bf16 and dynamic int8 on one thread or all
   (`benches/peers/torch_generate.py`), from the same weights. kashi steps the predictor that `kashi generate` writes
   with; neither side applies a form or a copy guard. That predictor rounds its weights to bytes, and rare words'
-  vectors to 4 or 2 bits, so both sides are approximate. The note gives each one's mean total variation distance over 1,000
-  drawn tokens: kashi's from the probabilities that score the model, and PyTorch's int8 from its f32. The `hiphop`
+  vectors to 4 or 2 bits, so both sides are approximate. The note gives each one's mean total variation distance over
+  1,000 drawn tokens: kashi's from the probabilities that score the model, and PyTorch's int8 from its f32. The `hiphop`
   network has trained for only seconds, which does not change its speed but makes both distances small.
 - **Agreement.** PyTorch's `nn.LSTM` loads the exported weights and scores the dev songs in f32
   (`benches/peers/torch_score.py`). The run fails if it is more than 0.1% from `kashi eval`, or if training in narrower
@@ -27,7 +28,8 @@ The topic needs at least AVX2.
 """
 
 import json
-from dataclasses import dataclass
+import statistics
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,7 @@ RECIPE = {
 }
 SMALL, LARGE = "256", "512,256"
 SMALL_EPOCHS, LARGE_EPOCHS = 3, 2
+TURNS = 3
 SAMPLED = ("--samples", 1024)
 BRIEFLY = ("--epochs", 1, "--minutes", "0.1")
 TUNED_ALLOCATOR = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
@@ -129,7 +132,19 @@ def sixteen_bits(job: Job) -> str:
 
 
 def race(job: Job, epochs: int) -> Row:
-    """Time to the same dev perplexity."""
+    """Time to the same dev perplexity, over several heats."""
+    heats = [heat(job, epochs) for _ in range(TURNS)]
+    ratios = ", ".join(f"{row.ratio:.2f}" for row in heats)
+    return replace(
+        heats[-1],
+        ours=statistics.median(row.ours for row in heats),
+        theirs=statistics.median(row.theirs or 0 for row in heats),
+        note=f"{heats[-1].note}. Turns gave {ratios}×",
+    )
+
+
+def heat(job: Job, epochs: int) -> Row:
+    """Each side trains once."""
     ours, our_peak = job.train("--epochs", epochs, *SAMPLED)
     peer, their_peak = job.train_peer("--epochs", epochs, *SAMPLED, "--dev", job.songs("dev"), tuned=True)
     finals = [curve[-1]["dev_perplexity"] for curve in (ours, peer["curve"])]

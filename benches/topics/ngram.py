@@ -3,7 +3,7 @@
 - **Train** is the median wall time of three runs. kashi runs `kashi train ngram --vocab all`, from the database to a
   saved model. KenLM runs `lmplz -S 2G` and then `build_binary probing`, from the text that `kashi export tokens` wrote
   beforehand; its peak memory is the greater of the two programs'.
-- **Train within** is one more run, under `--memory`. The run fails unless it keeps to the limit and gives the same file.
+- **Train within** is one more run, under `--memory`. It must keep to the limit and give the same file.
 - **File** compares kashi's model file, which also holds what writing needs, with KenLM's probing file.
 - **Score** is events (words and line ends) of the test split a second on one thread, the median of five passes, with
   words already turned into ids and the model in memory: `examples/score_ngram.rs` against `kenlm_benchmark`.

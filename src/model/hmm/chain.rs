@@ -99,9 +99,15 @@ impl Chain {
     pub fn write_evidence(&self, features: &[Feature], row: &mut [Lanes]) {
         let (blocks, ln_emissions) = (self.blocks, &self.ln_emissions[..]);
         for (block, evidence) in row.iter_mut().enumerate() {
+            let of = |feature: Feature| ln_emissions[usize::from(feature) * blocks + block];
             let mut sum = Lanes::ZERO;
-            for &feature in features {
-                sum += ln_emissions[usize::from(feature) * blocks + block];
+            // Four at a time, so that each addition does not wait for the one before.
+            let (fours, rest) = features.as_chunks::<4>();
+            for &[a, b, c, d] in fours {
+                sum += (of(a) + of(b)) + (of(c) + of(d));
+            }
+            for &feature in rest {
+                sum += of(feature);
             }
             *evidence = sum;
         }
