@@ -54,7 +54,7 @@ impl Progress {
             && last.elapsed() >= LOG_INTERVAL
         {
             *last = Instant::now();
-            let of_total = self.bar.length().map_or(String::new(), |total| {
+            let of_total = self.bar.length().map_or_default(|total| {
                 format!(
                     " of {}, {} s left",
                     HumanCount(total),

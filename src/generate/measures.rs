@@ -237,8 +237,8 @@ impl<'a> Study<'a> {
         }
         let pairs = lines
             .iter()
-            .flat_map(|line| line.windows(2))
-            .map(|pair| (surface(&pair[0]), surface(&pair[1])));
+            .flat_map(|line| line.array_windows())
+            .map(|[first, second]| (surface(first), surface(second)));
         let texts: Vec<Vec<Token>> = songs.iter().map(|song| song.tokens().to_vec()).collect();
         let ln_prob = mean(self.trigram.ln_probs(lexicon, songs).concat());
         self.measures.songs.push([

@@ -189,10 +189,10 @@ impl<'a, R: Reader> Recurrent<'a, R> {
 impl<R: Reader> Voice for Recurrent<'_, R> {
     fn listen(&mut self, ids: &[WordId], draft: &Draft, at: usize) {
         let mut inputs = Vec::new();
-        for pair in draft.lines[..=at].windows(2) {
-            let tokens = pair[0].tokens.unwrap_or_default();
+        for [line, next] in draft.lines[..=at].array_windows() {
+            let tokens = line.tokens.unwrap_or_default();
             inputs.extend(tokens.iter().map(|token| Input::Word(ids[token.word()])));
-            inputs.push(if pair[0].stanza == pair[1].stanza {
+            inputs.push(if line.stanza == next.stanza {
                 Input::LineEnd
             } else {
                 Input::StanzaEnd

@@ -182,9 +182,7 @@ fn in_brackets(line: &str) -> Option<(char, &str, &str)> {
         ('〈', '〉'),
         ('〔', '〕'),
     ];
-    let mistyped = line
-        .strip_prefix('[')
-        .and_then(|line| line.strip_suffix(')'));
+    let mistyped = line.strip_circumfix('[', ')');
     if let Some(inside) = mistyped.filter(|inside| !inside.contains([']', '('])) {
         return Some(('[', inside, ""));
     }

@@ -56,9 +56,7 @@ pub fn score(lstm: &Lstm, lexicon: &Lexicon, gaps: &[Gap]) -> Vec<Vec<GapScore>>
     });
     let line_after = |gap: &Gap| -> Vec<WordId> {
         let tokens = gap.draft.lines.get(gap.at + 1).and_then(|line| line.tokens);
-        tokens.map_or(Vec::new(), |tokens| {
-            of_line(&ids, tokens, LINE_END).collect()
-        })
+        tokens.map_or_default(|tokens| of_line(&ids, tokens, LINE_END).collect())
     };
 
     let start = network.start();

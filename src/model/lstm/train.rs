@@ -257,9 +257,7 @@ impl Trainer<'_> {
             "(epoch {:.1}, {} tokens/s{})",
             self.epochs_at(run.history.steps),
             HumanCount(tokens_a_second as u64),
-            perplexity.map_or(String::new(), |perplexity| format!(
-                ", dev perplexity {perplexity:.1}"
-            ))
+            perplexity.map_or_default(|perplexity| format!(", dev perplexity {perplexity:.1}"))
         )
     }
 

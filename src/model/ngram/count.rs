@@ -96,7 +96,7 @@ pub struct Packing {
 
 impl Packing {
     pub fn new(settings: &Settings, words: usize) -> Self {
-        let (bits, after) = (words.ilog2() as usize + 1, usize::from(settings.order) - 1);
+        let (bits, after) = (words.bit_width() as usize, usize::from(settings.order) - 1);
         let looks_back = settings.smoothing == Smoothing::KneserNey && after > 1;
         let before = bits * usize::from(looks_back);
         Self {

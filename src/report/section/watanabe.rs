@@ -169,8 +169,8 @@ fn explain(facts: &Facts, group: &Group, measure: &Measure, blocks: &mut Blocks)
     };
     let entrants: Vec<_> = WATANABE.iter().filter_map(entrant).collect();
     let is_mixed = entrants
-        .windows(2)
-        .any(|pair| pair[0].ours.vocabulary != pair[1].ours.vocabulary);
+        .array_windows()
+        .any(|[a, b]| a.ours.vocabulary != b.ours.vocabulary);
     if entrants.len() < 2 || metric == LN_PROB && is_mixed {
         return;
     }

@@ -40,9 +40,9 @@ pub(super) fn name(cell: &str) -> Option<String> {
 
 /// The items of a JSON array, or of a list as Python prints it.
 fn bracketed(cell: &str) -> Option<Vec<String>> {
-    let inner = cell.trim().strip_prefix('[')?.strip_suffix(']')?;
+    let inner = cell.trim().strip_circumfix('[', ']')?;
     serde_json::from_str(cell).ok().or_else(|| {
-        let inner = inner.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?;
+        let inner = inner.strip_circumfix(['\'', '"'], ['\'', '"'])?;
         let inner = inner.replace("\", ", "', ").replace(", \"", ", '");
         Some(inner.split("', '").map(str::to_owned).collect())
     })

@@ -61,7 +61,7 @@ fn with_lrc_names(text: Cow<str>, named: RawSong) -> RawSong {
             .trim_start()
             .lines()
             .take_while(|line| line.starts_with('[') || line.trim().is_empty());
-        lines.find_map(|line| cells::tidy(line.trim_end().strip_prefix(name)?.strip_suffix(']')?))
+        lines.find_map(|line| cells::tidy(line.trim_end().strip_circumfix(name, ']')?))
     };
     RawSong {
         artist: header("[ar:").or(named.artist),

@@ -98,7 +98,7 @@ fn text(value: &Value) -> Cow<'_, str> {
         Value::Null => "".into(),
         Value::String(text) => text.into(),
         // An artist or a genre with its details.
-        Value::Object(details) => details.get("name").map(text).unwrap_or_default(),
+        Value::Object(details) => details.get("name").map_or_default(text),
         Value::Array(items) if items.is_empty() => "".into(),
         Value::Array(items) => {
             Value::from_iter(items.iter().map(text).filter(|item| !item.is_empty()))

@@ -85,7 +85,7 @@ impl Operator {
                 daily_cap: daily_cap.into_iter().chain(owner.daily_cap()).min(),
             };
         }
-        let port = url.port().map_or(String::new(), |port| format!(":{port}"));
+        let port = url.port().map_or_default(|port| format!(":{port}"));
         let place = format!("{}{port}", host.trim_start_matches("www."));
         let (name, least_pace) = match service {
             Service::Wiki => (service.name().into(), 0.0),

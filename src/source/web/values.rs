@@ -53,7 +53,7 @@ impl Address {
     /// An API's endpoint under this address, which may end with the API's `root` already.
     pub(super) fn endpoint(&self, root: &str, path: &str, query: &[(&str, &str)]) -> Url {
         let base = self.0.path().trim_end_matches('/');
-        let base = base.strip_suffix(root).unwrap_or(base);
+        let base = base.trim_suffix(root);
         let mut url = self.0.clone();
         url.set_path(&format!("{base}{root}{path}"));
         url.set_query(None);

@@ -55,13 +55,13 @@ pub(super) fn remove(lines: &mut Vec<TimedLine>) -> usize {
         }
     }
 
-    for (place, pair) in shown.windows(2).enumerate() {
-        let (before, this) = (&lines[pair[0]], &lines[pair[1]]);
+    for (place, &[earlier, later]) in shown.array_windows().enumerate() {
+        let (before, this) = (&lines[earlier], &lines[later]);
         let is_brief = |next: &TimedLine| next.time - this.time < ROLLING.end;
-        unsung[pair[1]] |= this.time > EARLIEST_END
+        unsung[later] |= this.time > EARLIEST_END
             && ROLLING.contains(&(this.time - before.time))
             && line(place + 2).is_none_or(is_brief)
-            && (unsung[pair[0]] || is_credit(before.words));
+            && (unsung[earlier] || is_credit(before.words));
     }
     let before = lines.len();
     let mut unsung = unsung.into_iter();

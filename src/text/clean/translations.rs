@@ -62,8 +62,8 @@ fn remove_alternate_lines(song: &mut Cleaned) {
         .collect();
     let originals = lines.iter().filter(|line| !is_han_only(line)).count();
     let answered = lines
-        .windows(2)
-        .filter(|pair| !is_han_only(pair[0]) && is_han_only(pair[1]))
+        .array_windows()
+        .filter(|[above, below]| !is_han_only(above) && is_han_only(below))
         .count();
     let chinese = lines
         .iter()

@@ -94,7 +94,7 @@ pub fn binds_right(surface: &str) -> bool {
 
 pub fn lemma(surface: &str) -> String {
     let uncensored = uncensored(surface).unwrap_or(surface);
-    let word = uncensored.strip_suffix("'s").unwrap_or(uncensored);
+    let word = uncensored.trim_suffix("'s");
     if let Some(lemma) = LEMMAS.get(uncensored).or_else(|| LEMMAS.get(word)) {
         return (*lemma).into();
     }

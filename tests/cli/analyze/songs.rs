@@ -16,10 +16,7 @@ fn outline(raw: &str) -> String {
         .zip(&lyrics.labels);
     let stanzas = stanzas.map(|(lines, label)| {
         let lines: Vec<_> = lines.iter().map(|line| &*line.text).collect();
-        label
-            .as_ref()
-            .map_or(String::new(), |label| format!("{label}: "))
-            + &lines.join("/")
+        label.as_ref().map_or_default(|label| format!("{label}: ")) + &lines.join("/")
     });
     let mark = if lyrics.has_stanzas { "" } else { "- " };
     mark.to_owned() + &stanzas.collect::<Vec<_>>().join(" | ")

@@ -22,7 +22,7 @@ fn kill_after(workdir: &Workdir, args: &[&str], wait: impl FnOnce(&mut Child)) -
     child.kill().unwrap();
     let output = child.wait_with_output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(matches!(output.status.code(), None | Some(0)), "{said}");
+    std::assert_matches!(output.status.code(), None | Some(0), "{said}");
     !output.status.success()
 }
 
