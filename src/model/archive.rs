@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use bytemuck::Pod;
-use memmap2::{Mmap, UncheckedAdvice};
+use memmap2::Mmap;
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 use serde::Serialize;
@@ -87,11 +87,16 @@ impl<T: Pod> Array<T> {
     }
 }
 
+#[cfg(unix)]
 fn release(map: &Mmap) {
     // SAFETY: the mapping is a read-only one of a file, so its pages come back the same.
     // A refusal only leaves them in memory.
-    let _ = unsafe { map.unchecked_advise(UncheckedAdvice::DontNeed) };
+    let _ = unsafe { map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
 }
+
+/// memmap2 gives advice only on Unix. Elsewhere the system drops clean pages as it needs to.
+#[cfg(not(unix))]
+fn release(_: &Mmap) {}
 
 struct Entry<'a> {
     name: String,

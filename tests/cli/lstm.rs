@@ -288,7 +288,7 @@ fn stepping_through_a_song_gives_its_scores_whatever_shares_the_batch() {
 fn gap(song: &Song, at: usize) -> Gap<'_> {
     let lines = song.lines().enumerate().map(|(index, line)| DraftLine {
         stanza: line.stanza,
-        tokens: Some(line.tokens).filter(|_| index != at),
+        tokens: (index != at).then_some(line.tokens),
     });
     Gap {
         draft: Draft {

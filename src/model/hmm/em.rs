@@ -152,8 +152,8 @@ fn ln_shares(chain: &Chain, mut counts: Vec<Lanes>, prior: f32) -> Vec<f32> {
     // Whole blocks are quicker to copy, and each row overwrites the padding of the one before.
     let mut shares = vec![0.0; features * states + LANES];
     for (feature, row) in counts.chunks_exact(blocks).enumerate() {
-        for (block, lanes) in row.chunks_exact(1).enumerate() {
-            shares[feature * states + block * LANES..][..LANES].copy_from_slice(flat(lanes));
+        for (block, lanes) in flat(row).as_chunks::<LANES>().0.iter().enumerate() {
+            shares[feature * states + block * LANES..][..LANES].copy_from_slice(lanes);
         }
     }
     shares.truncate(features * states);

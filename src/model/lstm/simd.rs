@@ -86,7 +86,8 @@ where
     // By halves, since adding the lanes one after another takes longer than a short slice.
     for half in [16, 8, 4, 2, 1] {
         for lane in 0..half {
-            sums[lane] = sums[lane] + sums[lane + half];
+            let other = sums[lane + half];
+            sums[lane] += other;
         }
     }
     sums[0] + rest

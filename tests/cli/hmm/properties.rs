@@ -27,7 +27,7 @@ fn train(corpus: &Corpus, settings: &Settings) -> Hmm {
 fn draft<'a>(song: &'a Song, hidden: &[usize], complete: bool) -> Draft<'a> {
     let lines = song.lines().enumerate().map(|(at, line)| DraftLine {
         stanza: line.stanza,
-        tokens: Some(line.tokens).filter(|_| !hidden.contains(&at)),
+        tokens: (!hidden.contains(&at)).then_some(line.tokens),
     });
     Draft {
         lines: lines.collect(),
