@@ -5,8 +5,9 @@
   beforehand; its peak memory is the greater of the two programs'.
 - **Train within** is one more run, under `--memory`. It must keep to the limit and give the same file.
 - **File** compares kashi's model file, which also holds what writing needs, with KenLM's probing file.
-- **Score** is events (words and line ends) of the test split a second on one thread, the median of five passes, with
-  words already turned into ids and the model in memory: `examples/score_ngram.rs` against `kenlm_benchmark`.
+- **Score** is events (words and line ends) of the test split a second on one thread, with words already turned into
+  ids and the model in memory: `examples/score_ngram.rs` against `kenlm_benchmark`. Each gives the median of five
+  passes. A shared machine's speed drifts, so the sides take five turns each, and the median turn counts.
 - **Perplexity** is on the test split, unknown words included. The run fails unless kashi's is within 0.1% of that of
   KenLM's own model, and within 0.001% of what KenLM gets from kashi's ARPA file.
 - **Load and score** is the whole process of `kashi rank` with one candidate, the median of eleven.
@@ -26,6 +27,7 @@ from harness import Argument, Bench, Command, CommandError, Measurement, Row, me
 
 REPEATS = 3
 SCORING_PASSES = 5
+SCORING_TURNS = 5
 LOAD_LIMIT_MS = 50
 MEMORY_LIMIT_MIB = 192
 REQUESTS = {
@@ -89,7 +91,10 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
     theirs = train_kenlm(bench, order, texts["train"], binary)
     bench.run("export", "model", name, "--out", our_arpa, db=db)
 
-    scored = json.loads(measure(example(bench, "score_ngram", db, name, "test")).stdout)
+    turns = []
+    for _ in range(SCORING_TURNS):
+        scored = json.loads(measure(example(bench, "score_ngram", db, name, "test")).stdout)
+        turns.append((scored["seconds"], kenlm_seconds(bench, binary, texts["test"])))
     events = scored["events"]
     ln_probs = [
         float(measure(bench.peer_script("kenlm_score", model, texts["test"])).stdout) for model in (binary, our_arpa)
@@ -112,7 +117,7 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
         job = f"{job}, order {order}"
         return Row(job=job, input=source, unit=unit, ours=ours, peer="KenLM", theirs=theirs, target=target)
 
-    rates = (events / seconds / 1e6 for seconds in (scored["seconds"], kenlm_seconds(bench, binary, texts["test"])))
+    rates = (events / seconds / 1e6 for seconds in map(statistics.median, zip(*turns, strict=True)))
     return [
         Row.timed(f"Train, order {order}", source, ours, "KenLM", theirs, target=3, note=cpu),
         Row.timed(f"Train within {MEMORY_LIMIT_MIB} MiB, order {order}", source, limited),

@@ -34,7 +34,7 @@ struct Ids {
 
 /// The hashes of a word and of its spelling, within a language.
 fn keys(language: &Language, word: &Word) -> [u64; 2] {
-    let language = xxh3_64(language.code().as_bytes());
+    let language = chain(0, xxh3_64(language.code().as_bytes()));
     [word.digest(), xxh3_64(word.surface.as_bytes())].map(|hash| chain(language, hash))
 }
 

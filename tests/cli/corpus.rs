@@ -69,6 +69,25 @@ pub fn contents(workdir: &Workdir) -> String {
 }
 
 #[test]
+fn words_spelt_like_language_codes_keep_their_own_languages() {
+    let workdir = Workdir::new();
+    let codes = ["de", "en", "es"];
+    let song = |code| json!({"title": code, "lang": code, "lyrics": format!("de en es {code}")});
+    write_songs(&workdir, "songs.jsonl", &codes.map(song));
+    workdir.ok(&["import", "songs.jsonl", "--language-column", "lang"]);
+    let query =
+        "select group_concat(language || ':' || word || '=' || tokens, ' ' order by language, word)
+        from word_frequencies";
+    assert_eq!(
+        workdir
+            .ok(&["sql", query, "--format", "csv"])
+            .lines()
+            .last(),
+        Some("de:de=2 de:en=1 de:es=1 en:de=1 en:en=2 en:es=1 es:de=1 es:en=1 es:es=2")
+    );
+}
+
+#[test]
 fn counts_a_song_that_can_be_checked_by_hand() {
     let workdir = Workdir::new();
     let text = "I walk the road, alone\nI carry a stone\n\nSing it again\nSing it again\n\nSing it again\nSing it again\n";
