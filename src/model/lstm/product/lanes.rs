@@ -283,8 +283,12 @@ vectorized! {
         }
         let factors: Vec<_> = scales.iter().map(|scales| scales.steps.map(f32::recip)).collect();
         pairs_across(values, width, first, panels, |index, upper, lower| {
-            let short = |row: [f32; PANEL], line: usize| nearest(row[line] * factors[index][line]) as u32;
-            from_fn(|line| short(upper, line) & 0xffff | short(lower, line) << 16)
+            let (factors, mut lanes) = (&factors[index], [0; PANEL]);
+            for line in 0..PANEL {
+                let low = nearest(upper[line] * factors[line]) as u32 & 0xffff;
+                lanes[line] = low | (nearest(lower[line] * factors[line]) as u32) << 16;
+            }
+            lanes
         });
     }
 
