@@ -64,11 +64,16 @@ def train_kenlm(bench: Bench, order: int, text: Path, binary: Path) -> Measureme
     )
 
 
-def kenlm_seconds(bench: Bench, binary: Path, text: Path) -> float:
-    """The time that `kenlm_benchmark` takes to score a text, without loading."""
+def kenlm_ids(bench: Bench, binary: Path, text: Path) -> Path:
+    """A text as the word ids that `kenlm_benchmark` scores."""
     ids = binary.with_suffix(".ids")
     convert = bench.peer_program("kenlm_benchmark", "-v", "-m", binary)
     measure(["sh", "-c", '"$@" >"$0"', ids, *convert], stdin=text)
+    return ids
+
+
+def kenlm_seconds(bench: Bench, binary: Path, ids: Path) -> float:
+    """The time that `kenlm_benchmark` takes to score word ids, without loading."""
     seconds = []
     for _ in range(SCORING_PASSES):
         said = measure(bench.peer_program("kenlm_benchmark", "-q", "-t", 1, "-m", binary), stdin=ids)
@@ -91,10 +96,10 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
     theirs = train_kenlm(bench, order, texts["train"], binary)
     bench.run("export", "model", name, "--out", our_arpa, db=db)
 
-    turns = []
+    ids, turns = kenlm_ids(bench, binary, texts["test"]), []
     for _ in range(SCORING_TURNS):
         scored = json.loads(measure(example(bench, "score_ngram", db, name, "test")).stdout)
-        turns.append((scored["seconds"], kenlm_seconds(bench, binary, texts["test"])))
+        turns.append((scored["seconds"], kenlm_seconds(bench, binary, ids)))
     events = scored["events"]
     ln_probs = [
         float(measure(bench.peer_script("kenlm_score", model, texts["test"])).stdout) for model in (binary, our_arpa)

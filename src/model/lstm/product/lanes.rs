@@ -283,6 +283,7 @@ vectorized! {
         }
         let factors: Vec<_> = scales.iter().map(|scales| scales.steps.map(f32::recip)).collect();
         pairs_across(values, width, first, panels, |index, upper, lower| {
+            // A plain loop: a closure that takes each row by value is not vectorised.
             let (factors, mut lanes) = (&factors[index], [0; PANEL]);
             for line in 0..PANEL {
                 let low = nearest(upper[line] * factors[line]) as u32 & 0xffff;
