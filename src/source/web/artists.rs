@@ -33,6 +33,17 @@ pub fn wiki_of<'w>(walk: &'w Walk) -> &'w Address {
     (walk.source.wiki.as_ref()).unwrap_or(&walk.settings.wikipedia)
 }
 
+/// Each artist once. Tables link a name only the first time, so the plain name is no other artist.
+fn distinct<'a>(all: impl Iterator<Item = &'a Entry> + Clone) -> Vec<Entry> {
+    let linked = all.clone().filter(|entry| entry.page.is_some());
+    let linked: HashSet<_> = linked.map(|entry| &entry.name).collect();
+    let mut seen = HashSet::new();
+    all.filter(|entry| entry.page.is_some() || !linked.contains(&entry.name))
+        .filter(|entry| seen.insert(*entry))
+        .cloned()
+        .collect()
+}
+
 /// Reads and stores the source's lists, and visits each artist that they name.
 pub async fn each(walk: &Walk<'_>, visit: impl AsyncFn(&Entry) -> Result<()>) -> Result<()> {
     let source = walk.source;
@@ -49,22 +60,14 @@ pub async fn each(walk: &Walk<'_>, visit: impl AsyncFn(&Entry) -> Result<()>) ->
     }
     lists.extend(wiki::lists(walk, wiki_of(walk)).await?);
     for list in &mut lists {
-        let mut seen = HashSet::new();
-        list.entries.retain(|entry| seen.insert(entry.clone()));
+        list.entries = distinct(list.entries.iter());
     }
     walk.save(|store, name| store.save_lists(name, source.genre.as_deref(), &lists))?;
 
-    let all = lists.iter().flat_map(|list| &list.entries);
-    let linked = all.clone().filter(|entry| entry.page.is_some());
-    let linked: HashSet<_> = linked.map(|entry| &entry.name).collect();
-    let mut seen = HashSet::new();
-    // Tables link a name only the first time.
-    let entries: Vec<_> = all
-        .filter(|entry| entry.page.is_some() || !linked.contains(&entry.name))
-        .filter(|entry| seen.insert(*entry) && !walk.is_removed("", Some(&entry.name)))
-        .collect();
+    let mut entries = distinct(lists.iter().flat_map(|list| &list.entries));
+    entries.retain(|entry| !walk.is_removed("", Some(&entry.name)));
     let (visit, count) = (&visit, entries.len());
-    stream::iter((1..).zip(entries).map(Ok))
+    stream::iter((1..).zip(&entries).map(Ok))
         .try_for_each_concurrent(ARTISTS_AT_ONCE, |(number, entry): (usize, _)| {
             let detail = format!("{}: artist {number} of {count}", source.name);
             walk.http.progress.detail(detail);

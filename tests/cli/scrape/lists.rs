@@ -108,6 +108,23 @@ fn any_jumble_of_markup_gives_tidy_names_or_an_error() {
 }
 
 #[test]
+fn a_name_is_listed_once_for_each_article_that_it_links_to() {
+    let world = World::new(artists(2, 1));
+    let html = r#"<ul><li><a title="A (band)">Artist A</a><li>Artist A<li>Artist B<li>Artist B
+        <li><a title="A (singer)">Artist A</a></ul>"#;
+    let page = json!({"parse": {"title": "List of rappers", "revid": 1, "text": {"*": html}}});
+    world.wiki.always("action=parse", Response::json(200, page));
+    let workdir = Workdir::new();
+    world.recipe(&workdir, "", "");
+    workdir.ok(&SCRAPE);
+    let query = "select coalesce(page, artist) from listed_artists order by position";
+    assert_eq!(
+        texts(&workdir, query),
+        ["A (band)", "Artist B", "A (singer)"]
+    );
+}
+
+#[test]
 fn categories_are_paged_and_entered_to_a_depth_once_each() {
     let world = World::new(artists(3, 1));
     let members = |members: &[(u8, &str)]| {
