@@ -18,21 +18,24 @@ with sizes as (
     where measure = 'language' and genre <> ''
 ),
 
+-- `against` is NULL for all others, so that a join on it is skipped without a search.
 pairs as (
     select own.genre, other.genre as against, language, own.words as n, other.words as m
     from sizes as own
     join sizes as other using (language)
     where other.genre <> own.genre
     union all
-    select genre, '*', language, words, sum(words) over (partition by language) - words
+    select genre, null, language, words, sum(words) over (partition by language) - words
     from sizes
 ),
 
-totals as (
+-- Most spellings are in one genre only, and leaving them out keeps this quick to index.
+shared as (
     select spelling_id, sum(tokens) as total
     from genre_spelling
     where genre <> ''
     group by spelling_id
+    having count(*) > 1
 ),
 
 -- a of the genre's n words, against b of the other side's m.
@@ -40,12 +43,12 @@ counts as (
     select
         pairs.genre, against, pairs.language, surface, stop_word, used.songs, n, m,
         used.tokens as a,
-        iif(against = '*', total - used.tokens, coalesce(other.tokens, 0)) as b
+        coalesce(other.tokens, total - used.tokens, 0) as b
     from pairs
     cross join genre_spelling as used on used.genre = pairs.genre
     cross join word as spelling
         on spelling.word_id = used.spelling_id and spelling.language = pairs.language
-    cross join totals on totals.spelling_id = used.spelling_id
+    left join shared on shared.spelling_id = iif(against is null, used.spelling_id, null)
     left join genre_spelling as other
         on other.genre = against and other.spelling_id = used.spelling_id
     where m > 0
@@ -53,15 +56,14 @@ counts as (
 
 select
     genre,
-    against,
+    coalesce(against, '*'),
     language,
     surface,
     a,
     b,
-    iif(a / n < b / m, -2, 2) * (
-        a * ln(a / n / ((a + b) / (n + m)))
-        + iif(b = 0, 0, b * ln(b / m / ((a + b) / (n + m))))
-    ),
+    iif(b = 0, 2 * a * ln(1 + m / n), iif(a / n < b / m, -2, 2) * (
+        a * ln(a / n / ((a + b) / (n + m))) + b * ln(b / m / ((a + b) / (n + m)))
+    )),
     log2(a / n / (max(b, 0.5) / m)),
     songs,
     stop_word

@@ -151,6 +151,25 @@ fn keyness_matches_a_calculation_by_hand() {
 }
 
 #[test]
+fn keyness_counts_a_word_only_on_the_side_that_is_asked_for() {
+    let workdir = Workdir::new();
+    workdir.write("songs.csv", "title,genre,lyrics\none,x,the rain in the night\ntwo,y,the rain and the rain\nthree,z,you and me on the road\n");
+    workdir.ok(&["import", "songs.csv"]);
+    let against = |word: &str| {
+        workdir.value(&format!(
+            "select group_concat(against || tokens_against, ' ' order by against)
+             from keyness_between where genre = 'x' and word = '{word}'"
+        ))
+    };
+    assert_eq!(against("the"), "*3 y2 z1");
+    assert_eq!(against("rain"), "*2 y2 z0");
+    assert_eq!(against("night"), "*0 y0 z0");
+    // One of 5 words against none of 11.
+    let night = workdir.value("select log_likelihood from keyness where word = 'night'");
+    assert!((night.as_f64().unwrap() - 2.0 * (16.0f64 / 5.0).ln()).abs() < 1e-9);
+}
+
+#[test]
 fn a_mistake_says_where_to_look() {
     let workdir = Workdir::with_sample(&["gospel"]);
     for (sql, said) in [
