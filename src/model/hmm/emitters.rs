@@ -286,7 +286,7 @@ fn sorted_events(
         let (mut events, mut nodes) = (Vec::with_capacity(kept), [ABSENT; BATCH]);
         for batch in bigrams[..kept].chunks(BATCH) {
             let (previous, words): (Vec<_>, Vec<_>) = batch.iter().map(|it| (it.0, it.1)).unzip();
-            links.find_batch(&previous, &words, &mut nodes);
+            links.find_many(&previous, &words, &mut nodes);
             let found = nodes.iter().zip(batch);
             events.extend(found.map(|(&node, it)| u64::from(node) << 8 | u64::from(it.2)));
         }

@@ -239,7 +239,7 @@ impl Order {
         let batches = of_words.chunks(BATCH).zip(words.chunks(BATCH));
         for ((parents, words), found) in batches.zip(found.chunks_mut(BATCH)) {
             parents.iter().for_each(|&at| links.starts.prefetch(at));
-            links.find_batch(parents, words, found);
+            links.find_many(parents, words, found);
         }
         found
     }

@@ -19,8 +19,6 @@ const EMPTY: Slot = Slot::MAX;
 const HASHED: Range<usize> = 9..EMPTY as usize - SECTION;
 /// Look-ups made together: few enough for what they fetch to stay in the cache.
 pub const BATCH: usize = 512;
-/// Look-ups between a fetch and its use: enough to hide the memory's latency.
-const AHEAD: usize = 24;
 
 /// A section of the index is for the parents whose first child is among so many nodes.
 pub const SECTION: usize = 1 << 13;
@@ -155,66 +153,82 @@ impl Links<'_> {
     pub fn find(&self, parent: Node, word: WordId) -> Node {
         let nodes = self.children(parent);
         if !HASHED.contains(&nodes.len()) {
-            return self.search(nodes, word);
+            let (node, stored) = self.search(nodes, word);
+            return select_unpredictable(stored, node, ABSENT);
         }
-        let mut slot = self.home(parent, nodes.start, word);
+        self.find_from(self.home(parent, nodes.start, word), nodes, word)
+    }
+
+    /// [`Self::find`] for up to [`BATCH`] pairs.
+    pub fn find_many(&self, parents: &[Node], words: &[WordId], found: &mut [Node]) {
+        found.fill(ABSENT);
+        let lookups = (0..)
+            .zip(parents.iter().zip(words))
+            .map(|(place, (&parent, &word))| {
+                (
+                    Lookup::new(place, parent, self.children(parent), word),
+                    true,
+                )
+            });
+        self.answer(
+            Batch::sort(&mut [Lookup::default(); BATCH], lookups),
+            |place, node, stored| {
+                found[place as usize] = select_unpredictable(stored, node, ABSENT);
+            },
+        );
+    }
+
+    /// Calls `found(place, node, stored)` in any order. A miss is either left out, or comes with
+    /// `stored` false and some other node of this level: that spares a branch which is a toss-up.
+    ///
+    /// Each loop fetches what a later one reads, so the look-ups wait for memory together.
+    #[inline(always)]
+    pub fn answer(self, batch: Batch, mut found: impl FnMut(u32, Node, bool)) {
+        let Batch { hashed, searched } = batch;
+        for lookup in &mut *hashed {
+            lookup.slot = self.home(lookup.node, lookup.start, lookup.word);
+            prefetch(self.slots, lookup.slot);
+        }
+        let mut likely = 0;
+        for at in 0..hashed.len() {
+            let mut lookup = hashed[at];
+            lookup.node = self.probe(&mut lookup.slot, &(lookup.start..lookup.end));
+            let node = select_unpredictable(lookup.node == ABSENT, 0, lookup.node);
+            self.words.prefetch(node);
+            // The next node, which closes this one's children, may lie in the next cache line.
+            self.words.prefetch(node + 2);
+            hashed[likely] = lookup;
+            likely += usize::from(lookup.node != ABSENT);
+        }
+        for lookup in searched {
+            self.words.prefetch(lookup.start);
+            self.words.prefetch(lookup.end);
+        }
+        for lookup in &hashed[..likely] {
+            let mut node = lookup.node;
+            if self.words.at(node) != lookup.word {
+                std::hint::cold_path();
+                node = self.find_from(lookup.slot + 1, lookup.start..lookup.end, lookup.word);
+                if node == ABSENT {
+                    continue;
+                }
+            }
+            found(lookup.place, node, true);
+        }
+        for lookup in searched {
+            let (node, stored) = self.search(lookup.start..lookup.end, lookup.word);
+            found(lookup.place, node, stored);
+        }
+    }
+
+    #[inline(always)]
+    fn find_from(&self, mut slot: usize, nodes: Range<Node>, word: WordId) -> Node {
         loop {
             let node = self.probe(&mut slot, &nodes);
             if node == ABSENT || self.words.at(node) == word {
                 return node;
             }
             slot += 1;
-        }
-    }
-
-    /// [`Self::find`] for up to [`BATCH`] pairs. Each stage fetches what the next one reads
-    /// [`AHEAD`] pairs later.
-    pub fn find_batch(&self, parents: &[Node], words: &[WordId], found: &mut [Node]) {
-        let (words, found) = (&words[..parents.len()], &mut found[..parents.len()]);
-        let (mut searched, mut hashed) = ([Pair::default(); BATCH], [Pair::default(); BATCH]);
-        let (mut searches, mut hashes) = (0, 0);
-        for (at, (&parent, &word)) in (0..).zip(parents.iter().zip(words)) {
-            let Range { start, end } = self.children(parent);
-            let hashing = HASHED.contains(&(end.wrapping_sub(start) as usize));
-            let pair = Pair {
-                at,
-                word,
-                start,
-                end,
-            };
-            (searched[searches % BATCH], hashed[hashes % BATCH]) = (pair, pair);
-            searches += usize::from(!hashing);
-            hashes += usize::from(hashing);
-        }
-        let (searched, hashed) = (&searched[..searches], &hashed[..hashes]);
-        let mut homes = [0; BATCH];
-        for step in 0..hashes + AHEAD {
-            if let Some(pair) = hashed.get(step) {
-                homes[step % BATCH] = self.home(parents[pair.at as usize], pair.start, pair.word);
-                prefetch(self.slots, homes[step % BATCH]);
-            }
-            let earlier = step.wrapping_sub(AHEAD);
-            if let Some(pair) = hashed.get(earlier) {
-                let node = self.probe(&mut homes[earlier % BATCH], &(pair.start..pair.end));
-                found[pair.at as usize] = node;
-                let node = select_unpredictable(node == ABSENT, 0, node);
-                self.words.prefetch(node);
-                // The next node, which closes this one's children, may lie in the next cache line.
-                self.words.prefetch(node + 2);
-            }
-        }
-        for pair in searched {
-            self.words.prefetch(pair.start);
-            self.words.prefetch(pair.end);
-        }
-        for pair in hashed {
-            let (at, stored) = (pair.at as usize, found[pair.at as usize] != ABSENT);
-            if stored & (self.words.at(select_unpredictable(stored, found[at], 0)) != pair.word) {
-                found[at] = self.find(parents[at], pair.word);
-            }
-        }
-        for pair in searched {
-            found[pair.at as usize] = self.search(pair.start..pair.end, pair.word);
         }
     }
 
@@ -229,15 +243,16 @@ impl Links<'_> {
         self.starts.at(parent)..self.starts.at(parent + 1)
     }
 
+    /// The node where the word would be, and whether it is.
     #[inline(always)]
-    fn search(&self, nodes: Range<Node>, word: WordId) -> Node {
+    fn search(&self, nodes: Range<Node>, word: WordId) -> (Node, bool) {
         let (mut node, mut size) = (nodes.start, nodes.end - nodes.start);
         while size > 1 {
             let middle = node + size / 2;
             node = select_unpredictable(self.words.at(middle) <= word, middle, node);
             size -= size / 2;
         }
-        select_unpredictable((size == 1) & (self.words.at(node) == word), node, ABSENT)
+        (node, (size == 1) & (self.words.at(node) == word))
     }
 
     /// Moves on to the first slot that may hold one of these nodes, and returns that node; or to
@@ -257,11 +272,58 @@ impl Links<'_> {
     }
 }
 
-/// A look-up of a batch: its place there, its word, and the children that it looks among.
+/// Asks for a parent's child. The answer is given under `place`.
 #[derive(Clone, Copy, Default)]
-struct Pair {
-    at: u32,
+pub struct Lookup {
+    place: u32,
     word: WordId,
+    /// The children that it looks among.
     start: Node,
     end: Node,
+    /// The parent, and then the child that the slot points to.
+    node: Node,
+    slot: usize,
+}
+
+impl Lookup {
+    #[inline(always)]
+    pub fn new(place: u32, parent: Node, children: Range<Node>, word: WordId) -> Self {
+        let Range { start, end } = children;
+        Self {
+            place,
+            word,
+            start,
+            end,
+            node: parent,
+            slot: 0,
+        }
+    }
+}
+
+/// Look-ups that are made together.
+pub struct Batch<'a> {
+    hashed: &'a mut [Lookup],
+    searched: &'a [Lookup],
+}
+
+impl<'a> Batch<'a> {
+    /// Takes up to [`BATCH`] look-ups, each with whether it is wanted: a filter would branch.
+    #[inline(always)]
+    pub fn sort(
+        room: &'a mut [Lookup; BATCH],
+        lookups: impl Iterator<Item = (Lookup, bool)>,
+    ) -> Self {
+        let (mut hashes, mut searches) = (0, 0);
+        for (lookup, wanted) in lookups {
+            let hashing = HASHED.contains(&(lookup.end.wrapping_sub(lookup.start) as usize));
+            room[select_unpredictable(hashing, hashes, !searches) % BATCH] = lookup;
+            hashes += usize::from(wanted & hashing);
+            searches += usize::from(wanted & !hashing);
+        }
+        let (hashed, searched) = room.split_at_mut(BATCH - searches);
+        Self {
+            hashed: &mut hashed[..hashes],
+            searched,
+        }
+    }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Ngram;
-use super::links::{ABSENT, BATCH, Links, Node};
+use super::links::{ABSENT, BATCH, Batch, Links, Lookup, Node};
 use super::meter::ln_conditioning;
 use crate::model::vocabulary::{LINE_END, LINE_START};
 use crate::model::{Backoff, Gap, GapScore, Model, Song, Vocabulary, WordId};
@@ -51,40 +51,50 @@ impl Ngram {
     /// A batch is matched one order at a time, so that its look-ups wait for memory together.
     pub fn event_ln_probs(&self, events: &[WordId]) -> Vec<f32> {
         let unigrams = self.levels[0].nodes();
+        events.iter().for_each(|&word| unigrams.prefetch(word));
         let mut scores: Vec<f32> = events.iter().map(|&word| unigrams.ln_prob(word)).collect();
         // For each event, the order of the longest n-gram found to end with it.
         let mut matched = vec![1u8; events.len()];
-        // The events whose history is stored at this order, and that history's node.
-        let mut places: Vec<u32> = (0..events.len() as u32).collect();
-        let before = [LINE_END].iter().chain(events).take(events.len());
-        let mut parents: Vec<Node> = before.map(|&word| word.max(LINE_START)).collect();
-        let (mut words, mut found) = (vec![0; events.len()], [ABSENT; BATCH]);
+        // The events whose history is stored at this order, each with that history's node.
+        let mut before = LINE_START;
+        let history = |(&word, place): (&WordId, u32)| {
+            (place, std::mem::replace(&mut before, word.max(LINE_START)))
+        };
+        let mut histories: Vec<(u32, Node)> = events.iter().zip(0..).map(history).collect();
+        let mut room = [Lookup::default(); BATCH];
         // Whether an n-gram is stored is a toss-up, so none of this branches on it.
         for below in 1..self.levels.len() {
-            let (histories, nodes) = (self.levels[below - 1].nodes(), self.levels[below].nodes());
-            let mut hopeful = 0;
-            for at in 0..places.len() {
-                let (place, parent) = (places[at], parents[at]);
-                scores[place as usize] += histories.ln_backoff(parent);
-                (places[hopeful], parents[hopeful], words[hopeful]) =
-                    (place, parent, events[place as usize]);
-                // An n-gram is stored only if its suffix is.
-                hopeful += usize::from(usize::from(matched[place as usize]) == below);
-            }
+            let (parents, nodes) = (self.levels[below - 1].nodes(), self.levels[below].nodes());
             let (links, mut kept) = (self.links(below), 0);
-            for first in (0..hopeful).step_by(BATCH) {
-                let batch = first..hopeful.min(first + BATCH);
-                links.find_batch(&parents[batch.clone()], &words[batch.clone()], &mut found);
-                for (at, &node) in batch.zip(&found) {
-                    let (place, stored) = (places[at] as usize, node != ABSENT);
-                    let ln_prob = nodes.ln_prob(select_unpredictable(stored, node, 0));
-                    scores[place] = [scores[place], ln_prob][usize::from(stored)];
-                    matched[place] += u8::from(stored);
-                    (places[kept], parents[kept]) = (place as u32 + 1, node);
-                    kept += usize::from(stored & (words[at] != LINE_END));
-                }
+            let (scores, matched) = (&mut scores[..events.len()], &mut matched[..events.len()]);
+            let listed = &mut histories[..];
+            for first in (0..listed.len()).step_by(BATCH) {
+                let lookups = listed[first..listed.len().min(first + BATCH)].iter().map(
+                    |&(place, parent)| {
+                        let children = parents.children(parent);
+                        scores[place as usize] += parents.ln_backoff(parent);
+                        // An n-gram is stored only if its suffix is.
+                        let wanted = usize::from(matched[place as usize]) == below;
+                        (
+                            Lookup::new(place, parent, children, events[place as usize]),
+                            wanted,
+                        )
+                    },
+                );
+                links.answer(
+                    Batch::sort(&mut room, lookups),
+                    #[inline(always)]
+                    |place, node, stored| {
+                        let at = place as usize;
+                        let (new, old) = (nodes.ln_prob(node).to_bits(), scores[at].to_bits());
+                        scores[at] = f32::from_bits(select_unpredictable(stored, new, old));
+                        matched[at] += u8::from(stored);
+                        listed[kept] = (place + 1, node);
+                        kept += usize::from(stored & (events[at] != LINE_END));
+                    },
+                );
             }
-            places.truncate(kept);
+            histories.truncate(kept);
         }
         scores
     }

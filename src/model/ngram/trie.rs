@@ -198,7 +198,7 @@ impl<'a> Nodes<'a> {
         self.words().at(node)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ln_prob(self, node: Node) -> f32 {
         let code = self.column(self.layout.head - 4).at(node) >> (32 - LN_PROB_BITS);
         let bits = match code {
@@ -209,20 +209,33 @@ impl<'a> Nodes<'a> {
         f32::from_bits(bits)
     }
 
+    #[inline(always)]
+    pub fn prefetch(self, node: Node) {
+        self.words().prefetch(node);
+    }
+
     /// The weight of the words that are not its children. Not for the top level.
-    #[inline]
+    #[inline(always)]
     pub fn ln_backoff(self, node: Node) -> f32 {
-        f32::from_bits(self.column(self.layout.head).at(node))
+        f32::from_bits(self.branch(node) as u32)
     }
 
     /// Not for the top level.
-    #[inline]
+    #[inline(always)]
     pub fn children(self, node: Node) -> Range<Node> {
         self.first_child(node)..self.first_child(node + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first_child(self, node: Node) -> Node {
-        self.first_children().at(node)
+        (self.branch(node) >> 32) as Node
+    }
+
+    /// Both fields in one read, so that those who want both check one bound.
+    #[inline(always)]
+    fn branch(self, node: Node) -> u64 {
+        let at = node as usize * (self.layout.record as u8 as usize);
+        let bytes = &self.bytes[self.layout.head..][at..at + BRANCH_BYTES];
+        u64::from_le_bytes(bytemuck::pod_read_unaligned(bytes))
     }
 }
