@@ -73,10 +73,10 @@ static REPEAT_LINE: LazyLock<Regex> = LazyLock::new(|| {
 /// A repeat mark at the end of a line.
 static REPEAT_SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
     let again = format!(
-        r"{TIMES}|repeats?(?:[ :]+(?:[^)\]}}]*(?:\d|twice|fade|end|above)[^)\]}}]*))?|くり[か返]え?し|繰り?返し"
+        r"{TIMES}|repeats?(?:[ :]+(?:[^)\]}}>]*(?:\d|twice|fade|end|above)[^)\]}}>]*))?|くり[か返]え?し|繰り?返し"
     );
     pattern(&format!(
-        r"[(\[{{*]+ ?(?:{again}) ?[)\]}}*]+$| x[2-9]$| [2-9]x$| × ?\d$"
+        r"[(\[{{<*]+ ?(?:{again}) ?[)\]}}>*]+$| x[2-9]$| [2-9]x$| × ?\d$"
     ))
 });
 
@@ -104,7 +104,10 @@ pub fn read(line: &str) -> Marked<'_> {
     }
     if matches!(
         marked.sung.as_bytes(),
-        [.., b')' | b']' | b'}' | b'*' | b'x' | b'X' | b'2'..=b'9']
+        [
+            ..,
+            b')' | b']' | b'}' | b'>' | b'*' | b'x' | b'X' | b'2'..=b'9'
+        ]
     ) && let Some(found) = REPEAT_SUFFIX.find(marked.sung)
     {
         (marked.removed, marked.sung) = (Some("repeat mark"), &marked.sung[..found.start()]);

@@ -101,6 +101,10 @@ fn repeat_marks_and_notes_are_removed_and_counted() {
         song(raw).removed,
         [("bracketed note".into(), 2), ("repeat mark".into(), 5)]
     );
+    for (opening, closing) in ["()", "[]", "{}", "<>", "**"].map(|pair| pair.split_at(1)) {
+        assert_eq!(outline(&format!("up {opening}repeat 16X{closing}")), "- up");
+    }
+    assert_eq!(outline("up <and up>"), "- up <and up>");
 }
 
 #[test]
