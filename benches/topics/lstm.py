@@ -8,7 +8,7 @@ median counts. Every other figure is one run.
   PyTorch (`benches/peers/torch_train.py`) is tuned: bf16 autocast if the processor has it, oneDNN's fused LSTM,
   fused AdamW, an allocator that keeps its memory, and kashi's own sampled softmax. Its fused layer cannot clear the
   state between songs, so it reads dev as it reads the training text, song after song.
-  kashi has its default precision: bytes in the layers and 16 bits in the softmax.
+  kashi has its default precision: bytes to train, and 16 bits to check dev.
 - **The sampled softmax.** The full softmax gets the seconds that the sampled one took, with its schedule fitted into
   them. If it ends at a higher dev perplexity, the sampled softmax reaches that perplexity sooner.
 - **Tokens a second, full softmax.** A few seconds of training, against PyTorch's defaults in f32.

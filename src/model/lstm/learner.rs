@@ -38,7 +38,13 @@ pub struct Learner<'a> {
 
 impl<'a> Learner<'a> {
     pub fn new(plan: &'a Plan, counts: &[f32]) -> Self {
-        let layer = |shape| Layer::new(shape, plan.precision.of_layers(), plan.batch * plan.window);
+        let layer = |shape| {
+            Layer::new(
+                shape,
+                plan.precision.of_training(),
+                plan.batch * plan.window,
+            )
+        };
         Self {
             plan,
             sampler: Sampler::new(counts, plan.samples.unwrap_or(usize::MAX)),
@@ -104,7 +110,7 @@ impl<'a> Learner<'a> {
         let output = Output {
             shape,
             weights,
-            format: plan.precision.of_scores(),
+            format: plan.precision.of_training(),
         };
         let (loss, mut d_flow) = softmax::learn(
             output,

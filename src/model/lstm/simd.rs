@@ -122,6 +122,18 @@ vectorized! {
         }
     }
 
+    /// Adds even noise around zero, whose range is this share of the greatest magnitude.
+    pub fn add_noise(values: &mut [f32], share: f32, seed: u32) {
+        let greatest = values.iter().map(|value| value.abs().to_bits()).fold(0, u32::max);
+        let range = share * f32::from_bits(greatest);
+        // Multiples of the golden ratio spread evenly, so their errors nearly cancel.
+        let mut noise = seed.wrapping_mul(0x85eb_ca6b) as i32;
+        for value in values {
+            noise = noise.wrapping_add(0x61c8_8647);
+            *value += range * (noise as f32 * 0.5f32.powi(32));
+        }
+    }
+
     /// Fills `out` with the transpose of rows of `width` values.
     pub fn transpose(values: &[f32], width: usize, out: &mut [f32]) {
         const SIDE: usize = 16;

@@ -272,12 +272,17 @@ impl Band {
             let tile = &mut tile[..rows * block.events.len()];
             let masses = block.odds(Matrix::new(states, width), targets, &logits, tile);
             add_scaled(&mut sums, &masses, 1.0);
-            vectors.multiply_add(Matrix::new(tile, block.events.len()), &mut d_states);
-            for (odds, mass) in tile.chunks_mut(block.events.len()).zip(&masses) {
+            let columns = block.events.len();
+            for (odds, mass) in tile.chunks_mut(columns).zip(&masses) {
                 simd::scale(odds, mass.max(f32::MIN_POSITIVE).recip());
             }
-            let shares = Matrix::new(tile, block.events.len());
-            (Packed::new(output.format, shares), masses)
+            let shares = Packed::new(output.format, Matrix::new(tile, columns));
+            for ((odds, &mass), logit) in tile.chunks_mut(columns).zip(&masses).zip(&logits) {
+                simd::scale(odds, mass);
+                output.format.dither(odds, logit.to_bits());
+            }
+            vectors.multiply_add(Matrix::new(tile, columns), &mut d_states);
+            (shares, masses)
         };
         let shares = blocks.iter().map(shares_of).collect();
 

@@ -127,7 +127,10 @@ fn the_deepest_products_of_the_greatest_numbers_do_not_overflow() {
 
 #[test]
 fn integers_keep_zeros_and_pass_on_what_is_not_a_number() {
-    for format in [Precision::Auto.of_layers(), Precision::Int16.of_layers()] {
+    for format in [
+        Precision::Auto.of_training(),
+        Precision::Int16.of_training(),
+    ] {
         let packed = Packed::new(format, Matrix::new(&[0.0, 1.0, 0.0, 0.0], 2));
         let mut out = [9.0; 6];
         packed.multiply(
@@ -137,6 +140,22 @@ fn integers_keep_zeros_and_pass_on_what_is_not_a_number() {
         assert_eq!(out[..4], [0.0; 4]);
         assert!(out[5].is_nan());
     }
+}
+
+#[test]
+fn dithered_bytes_keep_the_sum_of_many_small_values() {
+    let format = Precision::Auto.of_training();
+    let ones = Packed::new(format, Matrix::new(&[1.0; 256], 1));
+    let sum = |seed| {
+        // Rounding alone would leave only the first.
+        let (mut row, mut sum) = ([0.002; 256], [0.0]);
+        row[0] = 1.0;
+        format.dither(&mut row, seed);
+        ones.multiply(Matrix::new(&row, 256), &mut sum);
+        sum[0]
+    };
+    let mean = (0..100).map(sum).sum::<f32>() / 100.0;
+    assert!((mean - 1.51).abs() < 0.02, "{mean}");
 }
 
 #[test]

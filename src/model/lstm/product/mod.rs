@@ -28,7 +28,7 @@ pub enum Precision {
     Bf16,
     /// 16-bit integers; needs AVX2
     Int16,
-    /// Bytes to train the layers, and 16 bits for the softmax and for scores; needs AVX2
+    /// Bytes to train, and 16 bits for scores; needs AVX2
     Int8,
 }
 
@@ -43,7 +43,6 @@ impl Precision {
         }
     }
 
-    /// For scores and for the softmax.
     pub(super) fn of_scores(self) -> Format {
         match self.in_force() {
             Self::F32 => Format::F32,
@@ -52,8 +51,8 @@ impl Precision {
         }
     }
 
-    /// For the layers in training, where rounding adds little to the noise of a batch.
-    pub(super) fn of_layers(self) -> Format {
+    /// In training, rounding adds little to the noise of a batch.
+    pub(super) fn of_training(self) -> Format {
         match self.in_force() {
             Self::Int8 => self.of_writing(),
             _ => self.of_scores(),
@@ -91,6 +90,14 @@ impl Format {
             #[cfg(target_arch = "x86_64")]
             Self::Int16 | Self::Int(_) => avx2::is_available(),
             _ => self == Self::F32,
+        }
+    }
+
+    /// Adds a step's worth of noise to a left factor's row that will be rounded to bytes. Many
+    /// values below half a step then keep their sum, where rounding alone would drop them all.
+    pub fn dither(self, row: &mut [f32], seed: u32) {
+        if let Self::Int(bits) = self {
+            simd::add_noise(row, ((1 << (bits - 1)) as f32 - 1.0).recip(), seed);
         }
     }
 
