@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
@@ -24,8 +24,6 @@ const FORMAT_KEY: &str = "kashi_format";
 const PARTIAL: &str = "unfinished.partial";
 /// How much of a mapped array is in memory while it is read through.
 const PIECE_BYTES: usize = 4 << 20;
-/// Linux can cache a file that is written in these as huge pages, in which look-ups are quicker.
-const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 /// Values that a model has either just computed or mapped from a file.
 #[derive(Clone)]
@@ -178,25 +176,16 @@ impl<'a> Writer<'a> {
 
     /// The library's own writer would want each array in memory, and name a temporary file.
     fn write_to(&self, path: &Path) -> Result<()> {
-        // The buffer passes on whole, aligned huge pages, since no piece straddles its end.
-        const PIECE: usize = HUGE_PAGE_BYTES / 2;
-        let mut file = BufWriter::with_capacity(HUGE_PAGE_BYTES, File::create(path)?);
-        let header = self.header()?;
+        let (mut file, header) = (File::create(path)?, self.header()?);
         file.write_all(&(header.len() as u64).to_le_bytes())?;
         file.write_all(&header)?;
-        let mut written = size_of::<u64>() + header.len();
         for entry in &self.entries {
-            let mut rest = &entry.bytes[..];
-            while !rest.is_empty() {
-                let piece;
-                (piece, rest) = rest.split_at(rest.len().min(PIECE - written % PIECE));
+            for piece in entry.bytes.chunks(PIECE_BYTES) {
                 file.write_all(piece)?;
-                written += piece.len();
                 entry.mapping.into_iter().for_each(release);
             }
         }
-        file.flush()?;
-        Ok(file.get_ref().sync_all()?)
+        Ok(file.sync_all()?)
     }
 
     fn header(&self) -> Result<Vec<u8>> {
