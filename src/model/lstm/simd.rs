@@ -69,6 +69,19 @@ pub fn tanh(x: f32) -> f32 {
     2.0 * sigmoid(2.0 * x) - 1.0
 }
 
+/// Orders as magnitudes do, and puts a NaN above all, so that it reaches the product.
+#[inline(always)]
+pub fn magnitude(value: f32) -> u32 {
+    value.abs().to_bits()
+}
+
+#[inline(always)]
+pub fn greatest_magnitude(values: &[f32]) -> u32 {
+    values
+        .iter()
+        .fold(0, |greatest, &value| magnitude(value).max(greatest))
+}
+
 /// The sum of `term` over two slices of one length.
 #[inline(always)]
 pub fn sum_of<T>(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> T) -> T
@@ -124,8 +137,7 @@ vectorized! {
 
     /// Adds even noise around zero, whose range is this share of the greatest magnitude.
     pub fn add_noise(values: &mut [f32], share: f32, seed: u32) {
-        let greatest = values.iter().map(|value| value.abs().to_bits()).fold(0, u32::max);
-        let range = share * f32::from_bits(greatest);
+        let range = share * f32::from_bits(greatest_magnitude(values));
         // Multiples of the golden ratio spread evenly, so their errors nearly cancel.
         let mut noise = seed.wrapping_mul(0x85eb_ca6b) as i32;
         for value in values {

@@ -6,8 +6,8 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::super::simd::{ROUNDER, sum_of, transpose, vectorized};
-use super::Matrix;
+use super::super::simd::{ROUNDER, greatest_magnitude, magnitude, sum_of, transpose, vectorized};
+use super::{Matrix, signed_steps};
 
 /// Lines of a panel: two vectors of lanes.
 pub const PANEL: usize = 32;
@@ -51,7 +51,7 @@ pub struct Levels {
 
 impl Levels {
     pub const fn signed(bits: u32) -> Self {
-        let most = (1 << (bits - 1)) as f32 - 1.0;
+        let most = signed_steps(bits);
         Self { most, zero: 0.0 }
     }
 
@@ -188,12 +188,6 @@ fn pair(first: f32, second: f32) -> u32 {
     round(first) >> 16 | round(second)
 }
 
-/// Orders as magnitudes do, and puts a NaN above all, so that it reaches the product.
-#[inline(always)]
-fn magnitude(value: f32) -> u32 {
-    value.abs().to_bits()
-}
-
 /// A panel's part of a row, with zeros beyond the matrix.
 #[inline(always)]
 fn piece(values: &[f32], width: usize, row: usize, first: usize) -> [f32; PANEL] {
@@ -255,7 +249,7 @@ vectorized! {
                     continue;
                 }
             };
-            let step = levels.step(row.iter().fold(0, |greatest, &value| magnitude(value).max(greatest)));
+            let step = levels.step(greatest_magnitude(row));
             let (factor, mut sum) = (step.recip(), 0i32);
             for (byte, value) in bytemuck::cast_slice_mut::<_, u8>(lanes).iter_mut().zip(row) {
                 let steps = levels.nearest(value * factor);

@@ -97,7 +97,7 @@ impl Format {
     /// values below half a step then keep their sum, where rounding alone would drop them all.
     pub fn dither(self, row: &mut [f32], seed: u32) {
         if let Self::Int(bits) = self {
-            simd::add_noise(row, ((1 << (bits - 1)) as f32 - 1.0).recip(), seed);
+            simd::add_noise(row, signed_steps(bits).recip(), seed);
         }
     }
 
@@ -109,6 +109,11 @@ impl Format {
             _ => simd::dot(a, b),
         }
     }
+}
+
+/// The steps from zero to the greatest signed integer of so many bits.
+const fn signed_steps(bits: u32) -> f32 {
+    (1 << (bits - 1)) as f32 - 1.0
 }
 
 /// How much of some microseconds' work a thread keeps for the larger half of `cores`, which it is
