@@ -23,6 +23,9 @@ impl Binder<'_, '_> {
 
 impl Store {
     /// `bind` gives each row's values; `on_conflict` is that clause, or nothing.
+    ///
+    /// Only for tables without rowids: a statement that sets several makes SQLite copy every page
+    /// that it changes to a temporary journal.
     pub(super) fn insert_many<T>(
         &self,
         table: &str,

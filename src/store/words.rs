@@ -1,6 +1,7 @@
 //! The words that lines refer to.
 
 use anyhow::Result;
+use rusqlite::params;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
@@ -68,29 +69,30 @@ impl Store {
         Ok(())
     }
 
+    /// One row a statement: see [`Store::insert_many`].
     pub(crate) fn add_words(&self, words: &[StoredWord]) -> Result<()> {
-        self.insert_many("word", 14, "", words, |stored, bind| {
-            let StoredWord {
-                id,
-                spelling_id,
-                language,
-                word,
-            } = stored;
-            bind.value(id)?;
-            bind.value(spelling_id)?;
-            bind.value(spellings::code(*spelling_id))?;
-            bind.value(language.code())?;
-            bind.value(&word.surface)?;
-            bind.value(text::is_stop_word(language, &word.surface))?;
-            bind.value(&word.reading)?;
-            bind.value(word.reading_source.name())?;
-            bind.value(&word.pos)?;
-            bind.value((word.lemma != word.surface).then_some(&word.lemma))?;
-            bind.value(word.moras)?;
-            bind.value(&word.vowels)?;
-            bind.value(word.binds_left)?;
-            bind.value(word.binds_right)
-        })
+        let sql = "insert into word values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let mut insert = self.connection.prepare_cached(sql)?;
+        for stored in words {
+            let StoredWord { language, word, .. } = stored;
+            insert.execute(params![
+                stored.id,
+                stored.spelling_id,
+                spellings::code(stored.spelling_id),
+                language.code(),
+                word.surface,
+                text::is_stop_word(language, &word.surface),
+                word.reading,
+                word.reading_source.name(),
+                word.pos,
+                (word.lemma != word.surface).then_some(&word.lemma),
+                word.moras,
+                word.vowels,
+                word.binds_left,
+                word.binds_right,
+            ])?;
+        }
+        Ok(())
     }
 
     /// Forgets the words of those of the spellings that no genre's sums hold any longer.
