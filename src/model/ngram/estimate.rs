@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::count::Counts;
 use super::discount::{Discounts, Smoothing};
-use super::links::{BATCH, Column, Index, Node, SECTION, Section, children};
+use super::index::{Index, SECTION, Section};
+use super::links::{BATCH, Column, Links, Node, children};
 use super::memory::Budget;
 use super::trie::{Branches, Level};
 use crate::model::WordId;
@@ -90,7 +91,7 @@ fn lookup_bytes(counts: &Counts) -> usize {
     let mut slots = 0;
     counts
         .starts
-        .read_through(|starts| slots += Section::homes(starts));
+        .read_through(|starts| slots += Section::homes(starts, counts.words.len()));
     4 * counts.starts.len() + 8 * counts.words.len() + 2 * slots
 }
 
@@ -230,7 +231,11 @@ impl Step {
 impl Order {
     /// The nodes of `words`, whose runs between `starts` are children of these `parents` in turn.
     fn find_children(&self, parents: &[Node], starts: &[Node], words: &[WordId]) -> Vec<Node> {
-        let links = (self.index).links(Column::of(&self.starts), Column::of(&self.words));
+        let links = Links::new(
+            Column::of(&self.starts),
+            Column::of(&self.words),
+            &self.index,
+        );
         let mut of_words = Vec::with_capacity(words.len());
         for (&parent, end) in parents.iter().zip(&starts[1..]) {
             of_words.resize((end - starts[0]) as usize, parent);

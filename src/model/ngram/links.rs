@@ -1,27 +1,17 @@
-//! Finds a parent's child for a word: by a short scan, or through a hash table without keys.
+//! Finds a parent's child for a word: by a short search, or through the index.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use super::index::{HASHED, Index, Probe, Tables};
 use crate::model::WordId;
-use crate::model::archive::Array;
 
 /// An n-gram's place in its level. A unigram's is its word's id.
 pub type Node = u32;
 pub const ABSENT: Node = Node::MAX;
 
-/// A node counted from the start of its section, or [`EMPTY`].
-pub type Slot = u16;
-const EMPTY: Slot = Slot::MAX;
-
-/// The numbers of children that a parent finds by hashing. Fewer lie in a cache line or two;
-/// more would not fit in a slot.
-const HASHED: Range<usize> = 9..EMPTY as usize - SECTION;
 /// Look-ups made together: few enough for what they fetch to stay in the cache.
 pub const BATCH: usize = 512;
-
-/// A section of the index is for the parents whose first child is among so many nodes.
-pub const SECTION: usize = 1 << 13;
 
 /// One field of some records: the low bits of the four bytes that each starts with.
 #[derive(Clone, Copy)]
@@ -55,7 +45,7 @@ impl<'a> Column<'a> {
 
 /// Starts loading a value that is needed soon. The index may be out of range.
 #[inline(always)]
-fn prefetch<T>(values: &[T], index: usize) {
+pub(super) fn prefetch<T>(values: &[T], index: usize) {
     let _address = values.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, and every x86-64 processor has it.
@@ -71,83 +61,25 @@ pub fn children(starts: &[Node], parent: Node) -> Range<usize> {
     starts[parent as usize] as usize..starts[parent as usize + 1] as usize
 }
 
-/// Half-full, linearly probed tables of the children of parents that have many.
-///
-/// A slot only points among the parent's children. The word found there proves the match, so no
-/// key is stored and no collision can give a wrong answer.
-#[derive(Clone, Default)]
-pub struct Index {
-    /// For each section, its first slot and the number that a probe may start from.
-    pub sections: Array<[u64; 2]>,
-    pub slots: Array<Slot>,
-}
-
-impl Index {
-    #[inline]
-    pub fn links<'a>(&'a self, starts: Column<'a>, words: Column<'a>) -> Links<'a> {
-        Links {
-            starts,
-            words,
-            sections: &self.sections,
-            slots: &self.slots,
-        }
-    }
-}
-
-/// One table of an [`Index`]: small enough to be made in the cache, and apart from the others.
-pub struct Section {
-    pub homes: usize,
-    /// Probes run on beyond the homes, up to a last slot that is empty.
-    pub slots: Vec<Slot>,
-}
-
-impl Section {
-    /// The homes that the parents between these starts need.
-    pub fn homes(starts: &[Node]) -> usize {
-        let sizes = starts.windows(2).map(|pair| (pair[1] - pair[0]) as usize);
-        2 * sizes.filter(|size| HASHED.contains(size)).sum::<usize>()
-    }
-
-    /// `starts` are those of the parents from `first`; `words` are the whole order's.
-    pub fn new(first: Node, starts: &[Node], words: &[WordId]) -> Self {
-        let homes = Self::homes(starts);
-        let (mut slots, mut end) = (vec![EMPTY; homes + homes / 2 + 1], homes);
-        for (parent, bounds) in (first..).zip(starts.windows(2)) {
-            let nodes = bounds[0] as usize..bounds[1] as usize;
-            if HASHED.contains(&nodes.len()) {
-                for node in nodes {
-                    let mut slot = home(parent, words[node], homes);
-                    while slots[slot] != EMPTY {
-                        slot += 1;
-                    }
-                    slots[slot] = (node - starts[0] as usize / SECTION * SECTION) as Slot;
-                    end = end.max(slot + 1);
-                }
-            }
-        }
-        slots.truncate(end + 1);
-        Self { homes, slots }
-    }
-}
-
-#[inline]
-fn home(parent: Node, word: WordId, homes: usize) -> usize {
-    let key = (u64::from(parent) << 32 | u64::from(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let hash = (key ^ key >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93);
-    (((hash >> 32) * homes as u64) >> 32) as usize
-}
-
 /// The way from the n-grams of one order to those of the next.
 #[derive(Clone, Copy)]
 pub struct Links<'a> {
     /// By parent: where its children start. One more entry closes the last.
     pub starts: Column<'a>,
     words: Column<'a>,
-    sections: &'a [[u64; 2]],
-    slots: &'a [Slot],
+    tables: Tables<'a>,
 }
 
-impl Links<'_> {
+impl<'a> Links<'a> {
+    #[inline]
+    pub fn new(starts: Column<'a>, words: Column<'a>, index: &'a Index) -> Self {
+        Self {
+            starts,
+            words,
+            tables: index.tables(),
+        }
+    }
+
     /// The parent's child for this word, or [`ABSENT`].
     #[inline]
     pub fn find(&self, parent: Node, word: WordId) -> Node {
@@ -156,7 +88,7 @@ impl Links<'_> {
             let (node, stored) = self.search(nodes, word);
             return select_unpredictable(stored, node, ABSENT);
         }
-        self.find_from(self.home(parent, nodes.start, word), nodes, word)
+        self.find_from(self.tables.start(parent, nodes.clone(), word), nodes, word)
     }
 
     /// [`Self::find`] for up to [`BATCH`] pairs.
@@ -181,61 +113,63 @@ impl Links<'_> {
     /// Calls `found(place, node, stored)` in any order. A miss is either left out, or comes with
     /// `stored` false and some other node of this level: that spares a branch which is a toss-up.
     ///
-    /// Each loop fetches what a later one reads, so the look-ups wait for memory together.
+    /// Each loop fetches what a later one reads, so the look-ups wait for memory together. A loop
+    /// that only prefetches keeps the most fetches under way.
     #[inline(always)]
     pub fn answer(self, batch: Batch, mut found: impl FnMut(u32, Node, bool)) {
-        let Batch { hashed, searched } = batch;
+        let (Batch { hashed, searched }, tables) = (batch, self.tables);
         for lookup in &mut *hashed {
-            lookup.slot = self.home(lookup.node, lookup.start, lookup.word);
-            prefetch(self.slots, lookup.slot);
+            lookup.probe = tables.start(lookup.node, lookup.start..lookup.end, lookup.word);
         }
-        let mut likely = 0;
-        for at in 0..hashed.len() {
-            let mut lookup = hashed[at];
-            lookup.node = self.probe(&mut lookup.slot, &(lookup.start..lookup.end));
-            let node = select_unpredictable(lookup.node == ABSENT, 0, lookup.node);
-            self.words.prefetch(node);
-            // The next node, which closes this one's children, may lie in the next cache line.
-            self.words.prefetch(node + 2);
-            hashed[likely] = lookup;
-            likely += usize::from(lookup.node != ABSENT);
+        for lookup in &*hashed {
+            tables.prefetch(lookup.probe);
         }
         for lookup in searched {
             self.words.prefetch(lookup.start);
             self.words.prefetch(lookup.end);
         }
+        let mut likely = 0;
+        for at in 0..hashed.len() {
+            let mut lookup = hashed[at];
+            lookup.node = tables.advance(&mut lookup.probe, lookup.start..lookup.end);
+            hashed[likely] = lookup;
+            likely += usize::from(lookup.node != ABSENT);
+        }
+        for lookup in &hashed[..likely] {
+            self.words.prefetch(lookup.node);
+            // The next node, which closes this one's children, may lie in the next cache line.
+            self.words.prefetch(lookup.node + 2);
+        }
+        for lookup in searched {
+            let (node, stored) = self.search(lookup.start..lookup.end, lookup.word);
+            found(lookup.place, node, stored);
+        }
         for lookup in &hashed[..likely] {
             let mut node = lookup.node;
             if self.words.at(node) != lookup.word {
                 std::hint::cold_path();
-                node = self.find_from(lookup.slot + 1, lookup.start..lookup.end, lookup.word);
+                node = self.find_from(
+                    lookup.probe.skipped(),
+                    lookup.start..lookup.end,
+                    lookup.word,
+                );
                 if node == ABSENT {
                     continue;
                 }
             }
             found(lookup.place, node, true);
         }
-        for lookup in searched {
-            let (node, stored) = self.search(lookup.start..lookup.end, lookup.word);
-            found(lookup.place, node, stored);
-        }
     }
 
     #[inline(always)]
-    fn find_from(&self, mut slot: usize, nodes: Range<Node>, word: WordId) -> Node {
+    fn find_from(&self, mut probe: Probe, nodes: Range<Node>, word: WordId) -> Node {
         loop {
-            let node = self.probe(&mut slot, &nodes);
+            let node = self.tables.advance(&mut probe, nodes.clone());
             if node == ABSENT || self.words.at(node) == word {
                 return node;
             }
-            slot += 1;
+            probe = probe.skipped();
         }
-    }
-
-    #[inline(always)]
-    fn home(&self, parent: Node, first_child: Node, word: WordId) -> usize {
-        let [first, homes] = self.sections[first_child as usize / SECTION];
-        first as usize + home(parent, word, homes as usize)
     }
 
     #[inline(always)]
@@ -254,22 +188,6 @@ impl Links<'_> {
         }
         (node, (size == 1) & (self.words.at(node) == word))
     }
-
-    /// Moves on to the first slot that may hold one of these nodes, and returns that node; or to
-    /// an empty slot.
-    #[inline(always)]
-    fn probe(&self, slot: &mut usize, nodes: &Range<Node>) -> Node {
-        let first = nodes.start % SECTION as Node;
-        loop {
-            let value = self.slots[*slot];
-            let offset = Node::from(value).wrapping_sub(first);
-            if select_unpredictable(value == EMPTY, 0, offset) < nodes.end - nodes.start {
-                let node = nodes.start.wrapping_add(offset);
-                return select_unpredictable(value == EMPTY, ABSENT, node);
-            }
-            *slot += 1;
-        }
-    }
 }
 
 /// Asks for a parent's child. The answer is given under `place`.
@@ -282,7 +200,7 @@ pub struct Lookup {
     end: Node,
     /// The parent, and then the child that the slot points to.
     node: Node,
-    slot: usize,
+    probe: Probe,
 }
 
 impl Lookup {
@@ -295,7 +213,7 @@ impl Lookup {
             start,
             end,
             node: parent,
-            slot: 0,
+            probe: Probe::default(),
         }
     }
 }

@@ -4,6 +4,7 @@ mod arpa;
 mod count;
 mod discount;
 mod estimate;
+mod index;
 pub(super) mod links;
 mod memory;
 pub mod meter;

@@ -9,7 +9,8 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::links::{Column, Index, Links, Node, SECTION};
+use super::index::{Index, SECTION};
+use super::links::{Column, Links, Node};
 use crate::model::WordId;
 use crate::model::archive::{Archive, Array, Writer};
 use crate::model::scratch::Scratch;
@@ -136,12 +137,13 @@ impl Level {
     /// The way to this level from the one below.
     #[inline]
     pub fn links<'a>(&'a self, parents: &'a Self) -> Links<'a> {
-        (self.index).links(parents.nodes().first_children(), self.nodes().words())
+        let starts = parents.nodes().first_children();
+        Links::new(starts, self.nodes().words(), &self.index)
     }
 
     pub fn save<'a>(&'a self, file: &mut Writer<'a>) -> Result<()> {
         file.large_array("nodes", &self.nodes);
-        file.large_array("slots", &self.index.slots);
+        file.large_array("tagged_slots", &self.index.slots);
         file.array("sections", &self.index.sections);
         Ok(())
     }
@@ -153,7 +155,7 @@ impl Level {
             layout: Layout::new(vocabulary_size, top),
             index: Index {
                 sections: file.array("sections")?,
-                slots: file.array("slots")?,
+                slots: file.array("tagged_slots")?,
             },
         };
         let whole = level.nodes.len() == (size + 1) * level.layout.record;
