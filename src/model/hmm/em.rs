@@ -1,31 +1,17 @@
-//! Expectation-maximisation of a chain's parameters, with seeded restarts.
+//! One pass of expectation-maximisation of a chain's parameters.
 //!
 //! The objective is ln P(the bags) plus each parameter's logarithm times the count that the
 //! [`Prior`] adds to it: the posterior density under Dirichlet priors.
 
 use std::ops::Range;
 
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
-
-use super::Settings;
 use super::bags::Bags;
 use super::chain::{Chain, Lattice, Parameters};
 use super::lanes::{LANES, Lanes, flat, vectorised};
-use crate::progress::Progress;
 
-/// The most features and units that one task counts.
-const TASK_SIZE: usize = 1 << 18;
-/// Passes that each restart gets before the best is chosen.
-const TRIAL_PASSES: u32 = 20;
-/// EM has converged when a pass gains less than this, in nats a token.
-const TOLERANCE: f64 = 2e-5;
-
-/// Passes in which the states first part, and the chance of leaving a state during and after them.
-const PARTING_PASSES: u32 = 15;
-const LEAVING: [f32; 2] = [0.001, 0.3];
-/// How far each state's ln P(feature) starts from the corpus's.
-const NOISE: f32 = 0.01;
+/// The most features and units that one task counts. Each task has its own table of emissions to
+/// clear, warm and add, so a small corpus is one task, and its restarts run side by side.
+const TASK_SIZE: usize = 1 << 20;
 
 /// Counts that are added to the expected ones.
 #[derive(Clone, Copy)]
@@ -231,93 +217,5 @@ fn expect_serially(chain: &Chain, bags: &Bags, sequences: Range<usize>) -> Expec
         end,
         moves,
         emissions,
-    }
-}
-
-/// The best restart, run until it converges, with its states sorted by share, greatest first.
-/// `songs` holds the same text as `bags`, each song a sequence of stanzas.
-pub fn train(bags: &Bags, songs: &Bags, settings: &Settings, prior: Prior, seed: u64) -> Pass {
-    let progress = Progress::new("learning states, pass", None);
-    let improve = |mut last: Pass, passes: u32| {
-        for _ in 0..passes {
-            let next = pass(bags, &last.parameters, prior);
-            let gain = next.objective - last.objective;
-            last = next;
-            progress.advance(1);
-            if gain <= TOLERANCE * bags.features.len() as f64 {
-                break;
-            }
-        }
-        last
-    };
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let trial_passes = TRIAL_PASSES.min(settings.passes);
-    let trials = (0..settings.restarts).map(|_| {
-        let start = initial(songs, settings.states.into(), prior, &mut rng);
-        improve(pass(bags, &start, prior), trial_passes - 1)
-    });
-    let best = trials.max_by(|a, b| a.objective.total_cmp(&b.objective));
-    sorted(improve(
-        best.expect("there is a restart"),
-        settings.passes - trial_passes,
-    ))
-}
-
-/// A start from which EM finds topics. From a random one it finds kinds of line, which say
-/// little of their neighbours; so the states first part while each is held for a whole song.
-fn initial(songs: &Bags, states: usize, prior: Prior, rng: &mut Xoshiro256PlusPlus) -> Parameters {
-    let mut counts = vec![f64::from(prior.each); songs.feature_count];
-    for &feature in &songs.features {
-        counts[usize::from(feature)] += 1.0;
-    }
-    let total: f64 = counts.iter().sum();
-    let ln_probs = counts
-        .iter()
-        .flat_map(|count| std::iter::repeat_n((count / total).ln() as f32, states));
-    let mut ln_emissions = ln_probs
-        .map(|ln_prob| ln_prob + rng.random_range(-NOISE..NOISE))
-        .collect();
-    let chain = |leaving: f32, ln_emissions: Vec<f32>| {
-        let staying = |at: usize| f32::from(at.is_multiple_of(states + 1)) * (1.0 - leaving);
-        let transitions =
-            (0..states * states).map(|at| 0.9 * (staying(at) + leaving / states as f32));
-        Parameters {
-            start: vec![1.0 / states as f32; states],
-            transitions: transitions.collect(),
-            end: vec![0.1; states],
-            ln_emissions,
-        }
-    };
-    for _ in 0..PARTING_PASSES {
-        ln_emissions = pass(songs, &chain(LEAVING[0], ln_emissions), prior)
-            .parameters
-            .ln_emissions;
-    }
-    chain(LEAVING[1], ln_emissions)
-}
-
-fn sorted(pass: Pass) -> Pass {
-    let mut order: Vec<usize> = (0..pass.shares.len()).collect();
-    order.sort_by(|&a, &b| pass.shares[b].total_cmp(&pass.shares[a]));
-    let columns = |rows: &[f32]| -> Vec<f32> {
-        rows.chunks(order.len())
-            .flat_map(|row| order.iter().map(|&state| row[state]))
-            .collect()
-    };
-    let transitions = columns(&pass.parameters.transitions);
-    let rows: Vec<&[f32]> = transitions.chunks(order.len()).collect();
-    Pass {
-        parameters: Parameters {
-            start: columns(&pass.parameters.start),
-            transitions: order
-                .iter()
-                .flat_map(|&state| rows[state])
-                .copied()
-                .collect(),
-            end: columns(&pass.parameters.end),
-            ln_emissions: columns(&pass.parameters.ln_emissions),
-        },
-        shares: columns(&pass.shares),
-        ..pass
     }
 }

@@ -9,6 +9,7 @@ mod details;
 pub mod em;
 mod emitters;
 mod lanes;
+mod restarts;
 mod score;
 
 use anyhow::{Result, ensure};
@@ -316,7 +317,7 @@ fn learn(training: Training, unit: Unit, features: Features, settings: &Settings
         each: settings.prior,
         staying: stickiness * bags.unit_count() as f32 / f32::from(settings.states),
     };
-    em::train(bags, &stanzas, settings, prior, training.seed)
+    restarts::train(bags, &stanzas, settings, prior, training.seed)
 }
 
 /// For each song, each line's state on the likeliest path.
