@@ -4,6 +4,7 @@
 //! `softmax`, and with finished weights `network` scores text and `predictor` steps through it.
 //! All multiply through `product`.
 
+mod awake;
 mod batches;
 mod cell;
 mod dropout;

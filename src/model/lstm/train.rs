@@ -8,6 +8,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
+use super::awake::keep_pool_awake;
 use super::batches::Epoch;
 use super::learner::{Gradient, Learner};
 use super::network::Network;
@@ -135,6 +136,7 @@ impl Trainer<'_> {
         };
         let mut epoch = shuffled(steps_before / self.epoch_steps);
         for step in steps_before..steps {
+            keep_pool_awake();
             let place = step % self.epoch_steps;
             if place == 0 && step > steps_before {
                 epoch = shuffled(step / self.epoch_steps);

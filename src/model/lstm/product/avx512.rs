@@ -1,4 +1,4 @@
-//! The kernel for AVX-512: a few rows times one panel, summed in registers. One instruction adds to
+//! The kernel for AVX-512: a few rows times a panel or two, summed in registers. One instruction adds to
 //! each of sixteen sums the products within a lane: two of bf16, or four of bytes.
 
 use std::arch::x86_64::*;
@@ -26,47 +26,61 @@ pub fn multiply<const BITS: u32>(tiles: Tiles) {
 impl Tiles<'_, '_> {
     #[target_feature(enable = "avx512f,avx512bf16,avx512vnni")]
     fn all<const BITS: u32>(mut self) {
-        let panels = self.panels.chunks(self.panels.len() / self.scales.len());
-        for (index, panel) in panels.enumerate() {
-            let mut row = 0;
-            while row < self.out.len() {
-                row += match self.out.len() - row {
-                    8.. => self.tile::<BITS, 8>(row, index, panel),
-                    4.. => self.tile::<BITS, 4>(row, index, panel),
-                    2.. => self.tile::<BITS, 2>(row, index, panel),
-                    _ => self.tile::<BITS, 1>(row, index, panel),
-                };
-            }
+        let mut index = 0;
+        while index < self.scales.len() {
+            // Two panels at once take the fewest instructions for a product, and fill the registers.
+            index += match self.out.len() >= 4 && index + 2 <= self.scales.len() {
+                true => self.column::<BITS, 2>(index),
+                false => self.column::<BITS, 1>(index),
+            };
         }
+    }
+
+    /// Every row times so many panels, whose number it returns.
+    #[inline]
+    #[target_feature(enable = "avx512f,avx512bf16,avx512vnni")]
+    fn column<const BITS: u32, const PANELS: usize>(&mut self, index: usize) -> usize {
+        let mut row = 0;
+        while row < self.out.len() {
+            row += match self.out.len() - row {
+                // Eight rows go quicker as two fours.
+                6 | 7 | 9.. => self.tile::<BITS, 6, PANELS>(row, index),
+                4.. => self.tile::<BITS, 4, PANELS>(row, index),
+                2.. => self.tile::<BITS, 2, PANELS>(row, index),
+                _ => self.tile::<BITS, 1, PANELS>(row, index),
+            };
+        }
+        PANELS
     }
 
     /// Returns the number of rows done.
     #[inline]
     #[target_feature(enable = "avx512f,avx512bf16,avx512vnni")]
-    fn tile<const BITS: u32, const ROWS: usize>(
+    fn tile<const BITS: u32, const ROWS: usize, const PANELS: usize>(
         &mut self,
         first: usize,
         index: usize,
-        panel: &[Lanes],
     ) -> usize {
-        let sums = sums::<BITS, ROWS>(self.left, first, panel);
-        // SAFETY: both types are 128 bytes of any bits.
-        let steps = unsafe { transmute::<[f32; PANEL], [__m512; 2]>(self.scales[index].steps) };
-        let left = &self.left.scales[first / PANEL];
+        let panels = std::array::from_fn(|panel| self.panel(index + panel));
+        let sums = sums::<BITS, ROWS, PANELS>(self.left, first, panels);
         for (row, sums) in (first..).zip(sums) {
+            let left = &self.left.scales[row / PANEL];
+            let excess = left.sums[row % PANEL] as f32 * Levels::unsigned(BITS).zero;
+            let row_step = _mm512_set1_ps(left.steps[row % PANEL]);
             let out = &mut self.out[row][index * PANEL..];
-            let wanted = (1u64 << out.len().min(PANEL)) - 1;
-            for half in 0..2 {
-                let mut sum = _mm512_castsi512_ps(sums[half]);
+            let wanted = u64::MAX.unbounded_shr(64u32.saturating_sub(out.len() as u32));
+            for (vector, &sums) in sums.as_flattened().iter().enumerate() {
+                let mut sum = _mm512_castsi512_ps(sums);
                 if BITS < 16 {
-                    let excess = left.sums[row % PANEL] as f32 * Levels::unsigned(BITS).zero;
-                    let whole =
-                        _mm512_sub_ps(_mm512_cvtepi32_ps(sums[half]), _mm512_set1_ps(excess));
-                    let step = _mm512_mul_ps(steps[half], _mm512_set1_ps(left.steps[row % PANEL]));
-                    sum = _mm512_mul_ps(whole, step);
+                    let steps =
+                        self.scales[index + vector / 2].steps.as_chunks::<16>().0[vector % 2];
+                    let whole = _mm512_sub_ps(_mm512_cvtepi32_ps(sums), _mm512_set1_ps(excess));
+                    // SAFETY: both types are 64 bytes of any bits.
+                    let steps = unsafe { transmute::<[f32; 16], __m512>(steps) };
+                    sum = _mm512_mul_ps(whole, _mm512_mul_ps(steps, row_step));
                 }
-                let place = out.as_mut_ptr().wrapping_add(16 * half);
-                let mask = (wanted >> (16 * half)) as u16;
+                let place = out.as_mut_ptr().wrapping_add(16 * vector);
+                let mask = (wanted >> (16 * vector)) as u16;
                 // SAFETY: the mask keeps both accesses within `out`.
                 unsafe {
                     if self.add {
@@ -80,42 +94,50 @@ impl Tiles<'_, '_> {
     }
 }
 
-/// For each row from `first` on, two vectors: of floats for bf16, and else of integers. Those
-/// cannot overflow, as no product is deeper than a step's 65,536 tokens.
+/// For each row from `first` on and each panel, two vectors: of floats for bf16, and else of
+/// integers. Those cannot overflow, as no product is deeper than a step's 65,536 tokens.
 #[inline]
 #[target_feature(enable = "avx512f,avx512bf16,avx512vnni")]
-fn sums<const BITS: u32, const ROWS: usize>(
+fn sums<const BITS: u32, const ROWS: usize, const PANELS: usize>(
     left: &Block,
     first: usize,
-    panel: &[Lanes],
-) -> [[__m512i; 2]; ROWS] {
+    panels: [&[Lanes]; PANELS],
+) -> [[[__m512i; 2]; PANELS]; ROWS] {
     let (depth, left) = (left.depth, left.rows(first, ROWS));
     let parts = (8 / BITS).max(1) as usize;
-    assert_eq!(parts * panel.len(), depth);
+    assert!(panels.iter().all(|panel| parts * panel.len() == depth));
     // With few rows each sum would wait for itself, so each lane of a turn has its own, and a part
     // of a byte is shifted down only once, in its sum. Floats are never summed apart: they would
     // round by the number of rows.
-    let apart = BITS < 16 && ROWS <= 2;
+    let apart = BITS < 16 && ROWS * PANELS <= 2;
     let shift = |lane: usize| _mm_cvtsi32_si128((lane % parts) as i32 * BITS as i32);
     let low_bits = _mm512_set1_epi8(((1 << BITS) - 1) as i8);
-    let mut sums = [[[_mm512_setzero_si512(); 2]; ROWS]; TURN];
+    let mut sums = [[[[_mm512_setzero_si512(); 2]; PANELS]; ROWS]; TURN];
     // Unrolled for many rows, the loop would run out of registers.
     let chains = if apart { TURN } else { 1 };
+    // Each of the first tiles fetches a share of the next panels.
+    let share = first / ROWS % (2 * PANELS);
+    let own = panels[0].as_ptr();
+    let next = own.wrapping_add((PANELS + share / 2) * panels[0].len());
+    let next = next.wrapping_byte_add(share % 2 * 64);
     for turn in 0..depth / chains {
         for (chain, sums) in sums[..chains].iter_mut().enumerate() {
             let lane = chains * turn + chain;
-            let lanes = &panel[lane / parts];
-            let ahead = |bytes| lanes.0.as_ptr().wrapping_byte_add(bytes).cast();
             if ROWS > 2 && lane % parts == 0 {
-                // The first two tiles fetch half of the next panel each.
-                _mm_prefetch::<_MM_HINT_T1>(ahead(size_of_val(panel) + first / 8 % 2 * 64));
+                _mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(lane / parts).cast());
             } else if lane % parts == 0 {
-                _mm_prefetch::<_MM_HINT_T0>(ahead(STREAM_AHEAD));
-                _mm_prefetch::<_MM_HINT_T0>(ahead(STREAM_AHEAD + 64));
+                let ahead = own
+                    .wrapping_add(lane / parts)
+                    .wrapping_byte_add(STREAM_AHEAD);
+                _mm_prefetch::<_MM_HINT_T0>(ahead.cast());
+                _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_byte_add(64).cast());
             }
-            // SAFETY: both types are 128 bytes of any bits.
-            let mut right = unsafe { transmute::<Lanes, [__m512i; 2]>(*lanes) };
-            for right in &mut right {
+            let mut right = [[_mm512_setzero_si512(); 2]; PANELS];
+            for (right, panel) in right.iter_mut().zip(panels) {
+                // SAFETY: both types are 128 bytes of any bits.
+                *right = unsafe { transmute::<Lanes, [__m512i; 2]>(panel[lane / parts]) };
+            }
+            for right in right.as_flattened_mut() {
                 *right = match (parts, apart) {
                     (1, _) => *right,
                     (_, true) => _mm512_and_si512(*right, _mm512_sll_epi32(low_bits, shift(lane))),
@@ -124,20 +146,18 @@ fn sums<const BITS: u32, const ROWS: usize>(
             }
             for (row, sums) in sums.iter_mut().enumerate() {
                 let place = row * depth + lane;
-                // SAFETY: `left` holds `ROWS` rows of `depth` lanes, as many as the panel has.
+                // SAFETY: `left` holds `ROWS` rows of `depth` lanes, as many as a panel has.
                 let left = _mm512_set1_epi32(unsafe { *left.get_unchecked(place) } as i32);
-                sums[0] = multiply_add::<BITS>(sums[0], left, right[0]);
-                sums[1] = multiply_add::<BITS>(sums[1], left, right[1]);
+                for (sum, &right) in sums.as_flattened_mut().iter_mut().zip(right.as_flattened()) {
+                    *sum = multiply_add::<BITS>(*sum, left, right);
+                }
             }
         }
     }
     let mut totals = sums[0];
     for (chain, sums) in sums[..chains].iter().enumerate().skip(1) {
-        for (total, &sum) in totals
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(sums.as_flattened())
-        {
+        let totals = totals.as_flattened_mut().as_flattened_mut();
+        for (total, &sum) in totals.iter_mut().zip(sums.as_flattened().as_flattened()) {
             *total = _mm512_add_epi32(*total, _mm512_sra_epi32(sum, shift(chain)));
         }
     }
