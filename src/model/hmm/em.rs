@@ -11,7 +11,7 @@ use super::lanes::{LANES, Lanes, flat, vectorised};
 
 /// The most features and units that one task counts. Each task has its own table of emissions to
 /// clear, warm and add, so a small corpus is one task, and its restarts run side by side.
-const TASK_SIZE: usize = 1 << 20;
+pub const TASK_SIZE: usize = 1 << 20;
 
 /// Counts that are added to the expected ones.
 #[derive(Clone, Copy)]

@@ -245,3 +245,44 @@ impl<'a> Batch<'a> {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn parents_of_every_size_find_their_own_children_alone() {
+    use super::index::{SECTION, Section};
+
+    // Each side of both bounds of the hashed sizes, twice over so that tables are shared.
+    let sizes = [0, 1, 4, 5, 300, 65_534, 65_535, 70_000].repeat(2);
+    let (mut starts, mut words) = (vec![0], Vec::new());
+    for &size in &sizes {
+        words.extend((0..size).map(|place| 2 * place));
+        starts.push(words.len() as Node);
+    }
+    let first_parent = |section| starts.partition_point(|&at| (at as usize) < section * SECTION);
+    let (mut sections, mut slots) = (Vec::new(), Vec::new());
+    for section in 0..=words.len() / SECTION {
+        let [first, end] = [section, section + 1].map(|it| first_parent(it).min(sizes.len()));
+        let section = Section::new(first as Node, &starts[first..=end], &words);
+        sections.push([slots.len() as u64, section.homes as u64]);
+        slots.extend(section.slots);
+    }
+    let (sections, slots) = (sections.into(), slots.into());
+    let index = Index { sections, slots };
+    words.push(0);
+    let links = Links::new(Column::of(&starts), Column::of(&words), &index);
+    for (parent, size) in (0..).zip(sizes) {
+        for asked in Vec::from_iter(0..2 * size + 3).chunks(BATCH) {
+            let mut found = vec![0; asked.len()];
+            links.find_many(&vec![parent; asked.len()], asked, &mut found);
+            for (&word, found) in asked.iter().zip(found) {
+                let stored = word % 2 == 0 && word < 2 * size;
+                let node = if stored {
+                    starts[parent as usize] + word / 2
+                } else {
+                    ABSENT
+                };
+                assert_eq!([found, links.find(parent, word)], [node; 2]);
+            }
+        }
+    }
+}

@@ -418,8 +418,9 @@ fn planted_topics_are_found_and_fit_their_songs() {
 
 #[test]
 fn a_seed_fixes_every_byte_at_any_thread_count() {
-    // Enough text for several tasks a pass.
-    let corpus = Corpus::random(12, 300, 4000, Limit::default());
+    let corpus = Corpus::random(12, 300, 32_000, Limit::default());
+    let tokens: usize = corpus.train.iter().map(|song| song.tokens().len()).sum();
+    assert!(tokens > em::TASK_SIZE, "a pass must have several tasks");
     let saved = |threads, seed| {
         let training = kashi::model::Training {
             seed,
@@ -427,7 +428,7 @@ fn a_seed_fixes_every_byte_at_any_thread_count() {
         };
         let settings = Settings {
             passes: 2,
-            restarts: 1,
+            evidence: Evidence::All,
             ..settings(Unit::Stanza, 4)
         };
         saved_with_threads(threads, || {

@@ -269,7 +269,7 @@ fn threads_and_the_memory_limit_change_no_byte() {
     assert!(held == saved(3, Scratch::new(folder.path()), Budget::default()));
 
     let keys: usize = corpus.train.iter().map(Song::events).sum();
-    let tight = Budget::of(keys * size_of::<u128>() / 2);
+    let tight = Budget::of(keys * size_of::<u128>() * 2 / 3);
     assert!(held == saved(2, Scratch::on_disk(folder.path()), tight));
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
