@@ -1,7 +1,7 @@
 """Both sides train the same network on the same songs and vocabulary, with the same batches, dropouts, clipping,
 AdamW and schedule, on all cores. Times are those of the training loop, without start-up and loading; PyTorch's first
-two steps are free. A shared machine's speed drifts, so the sides take three turns each at the headline, and each side's
-median counts. Every other figure is one run.
+two steps are free. A shared machine's speed drifts, so the sides take three turns each at every speed, and each side's
+median counts. A perplexity is from one run.
 
 - **Time to the same dev perplexity.** Both run one short schedule on `gospel.jsonl`. The perplexity to reach is the
   worse of the two final ones, and the time is that of the first epoch to reach it, earlier checks of dev included.
@@ -29,6 +29,7 @@ The topic needs at least AVX2.
 
 import json
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -131,20 +132,21 @@ def sixteen_bits(job: Job) -> str:
     return "bf16"
 
 
-def race(job: Job, epochs: int) -> Row:
-    """Time to the same dev perplexity, over several heats."""
-    heats = [heat(job, epochs) for _ in range(TURNS)]
-    ratios = ", ".join(f"{row.ratio:.2f}" for row in heats)
-    return replace(
-        heats[-1],
-        ours=statistics.median(row.ours for row in heats),
-        theirs=statistics.median(row.theirs or 0 for row in heats),
-        note=f"{heats[-1].note}. Turns gave {ratios}×",
-    )
+def in_turns(turn: Callable[[], list[Row]]) -> list[Row]:
+    """Each side's median over several turns, and each turn's ratio."""
+    return [
+        replace(
+            rows[-1],
+            ours=statistics.median(row.ours for row in rows),
+            theirs=statistics.median(row.theirs or 0 for row in rows),
+            note=". ".join(filter(None, [rows[-1].note, f"Turns gave {', '.join(f'{r.ratio:.2f}' for r in rows)}×"])),
+        )
+        for rows in zip(*(turn() for _ in range(TURNS)), strict=True)
+    ]
 
 
 def heat(job: Job, epochs: int) -> Row:
-    """Each side trains once."""
+    """Time to the same dev perplexity: each side trains once."""
     ours, our_peak = job.train("--epochs", epochs, *SAMPLED)
     peer, their_peak = job.train_peer("--epochs", epochs, *SAMPLED, "--dev", job.songs("dev"), tuned=True)
     finals = [curve[-1]["dev_perplexity"] for curve in (ours, peer["curve"])]
@@ -261,16 +263,16 @@ def run(bench: Bench) -> list[Row]:
     """Races, checks and times a small and a large network. A row may use the model that the one before left."""
     small, large, wide = Job(bench, "gospel", SMALL), Job(bench, "gospel", LARGE), Job(bench, "hiphop", LARGE)
     narrow = sixteen_bits(small)
-    headline = race(small, SMALL_EPOCHS)
+    [headline] = in_turns(lambda: [heat(small, SMALL_EPOCHS)])
     perplexity = dev_perplexity(small)
     return [
         headline,
         same_time(small, SMALL_EPOCHS, headline, perplexity),
         *same_training(small, SMALL_EPOCHS, perplexity, narrow),
-        generation(small),
-        *throughput(small, narrow),
-        race(large, LARGE_EPOCHS),
+        *in_turns(lambda: [generation(small)]),
+        *in_turns(lambda: throughput(small, narrow)),
+        *in_turns(lambda: [heat(large, LARGE_EPOCHS)]),
         same_weights(large),
-        *throughput(wide, narrow),
-        generation(wide),
+        *in_turns(lambda: throughput(wide, narrow)),
+        *in_turns(lambda: [generation(wide)]),
     ]

@@ -7,7 +7,7 @@ use std::mem::transmute;
 use super::lanes::{Block, Lanes, Levels, PANEL, TURN};
 use super::panels::Tiles;
 
-/// Bytes to prefetch ahead where each is used only once or twice.
+/// Bytes to prefetch ahead for each panel in hand, where each is used only once or twice.
 const STREAM_AHEAD: usize = 2048;
 
 pub fn is_available() -> bool {
@@ -28,8 +28,9 @@ impl Tiles<'_, '_> {
     fn all<const BITS: u32>(mut self) {
         let mut index = 0;
         while index < self.scales.len() {
-            // Two panels at once take the fewest instructions for a product, and fill the registers.
-            index += match self.out.len() >= 4 && index + 2 <= self.scales.len() {
+            // Two panels at once take the fewest instructions for a product, but leave too few
+            // registers to sum two rows' lanes apart.
+            index += match !matches!(self.out.len(), 2 | 3) && index + 2 <= self.scales.len() {
                 true => self.column::<BITS, 2>(index),
                 false => self.column::<BITS, 1>(index),
             };
@@ -117,8 +118,7 @@ fn sums<const BITS: u32, const ROWS: usize, const PANELS: usize>(
     let chains = if apart { TURN } else { 1 };
     // Each of the first tiles fetches a share of the next panels.
     let share = first / ROWS % (2 * PANELS);
-    let own = panels[0].as_ptr();
-    let next = own.wrapping_add((PANELS + share / 2) * panels[0].len());
+    let next = (panels[0].as_ptr()).wrapping_add((PANELS + share / 2) * panels[0].len());
     let next = next.wrapping_byte_add(share % 2 * 64);
     for turn in 0..depth / chains {
         for (chain, sums) in sums[..chains].iter_mut().enumerate() {
@@ -126,11 +126,14 @@ fn sums<const BITS: u32, const ROWS: usize, const PANELS: usize>(
             if ROWS > 2 && lane % parts == 0 {
                 _mm_prefetch::<_MM_HINT_T1>(next.wrapping_add(lane / parts).cast());
             } else if lane % parts == 0 {
-                let ahead = own
-                    .wrapping_add(lane / parts)
-                    .wrapping_byte_add(STREAM_AHEAD);
-                _mm_prefetch::<_MM_HINT_T0>(ahead.cast());
-                _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_byte_add(64).cast());
+                for panel in panels {
+                    let ahead = panel
+                        .as_ptr()
+                        .wrapping_add(lane / parts)
+                        .wrapping_byte_add(PANELS * STREAM_AHEAD);
+                    _mm_prefetch::<_MM_HINT_T0>(ahead.cast());
+                    _mm_prefetch::<_MM_HINT_T0>(ahead.wrapping_byte_add(64).cast());
+                }
             }
             let mut right = [[_mm512_setzero_si512(); 2]; PANELS];
             for (right, panel) in right.iter_mut().zip(panels) {

@@ -19,6 +19,8 @@ pub struct Tiles<'a, 'b> {
     /// 16-bit numbers, or unsigned integers. At 4 or 2 bits, a byte holds its place in several
     /// lanes, the first in its low bits.
     pub panels: &'a [Lanes],
+    /// The lanes of one panel.
+    pub depth: usize,
     pub scales: &'a [Scales],
     /// Each row's columns of these panels.
     pub out: &'a mut [&'b mut [f32]],
@@ -26,9 +28,9 @@ pub struct Tiles<'a, 'b> {
 }
 
 impl Tiles<'_, '_> {
+    #[inline]
     pub fn panel(&self, index: usize) -> &[Lanes] {
-        let depth = self.panels.len() / self.scales.len();
-        &self.panels[index * depth..][..depth]
+        &self.panels[index * self.depth..][..self.depth]
     }
 }
 
@@ -132,6 +134,7 @@ impl Panels {
         let tiles = Tiles {
             left: block,
             panels: &self.lanes[panels.start * depth..panels.end * depth],
+            depth,
             scales: &self.scales[panels],
             out,
             add,
