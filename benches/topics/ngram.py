@@ -12,7 +12,8 @@
   KenLM's own model, and within 0.001% of what KenLM gets from kashi's ARPA file.
 - **Load and score** is the whole process of `kashi rank` with one candidate, the median of eleven.
 
-`genres.jsonl` (its English songs) is a check on input that the code was not tuned to.
+The index was chosen by its speed on the dev splits of `hiphop` and of `genres.jsonl` (its English songs).
+`gospel.jsonl` is a check on input whose speed was not tuned to; its file's size did bear on how sparse the index is.
 """
 
 import json
@@ -138,9 +139,9 @@ def compare(bench: Bench, corpus: str, order: int, folder: Path) -> list[Row]:
 
 
 def run(bench: Bench) -> list[Row]:
-    """Compares orders 3 and 5 on both corpora."""
+    """Compares orders 3 and 5 on each corpus."""
     rows = []
-    for corpus in ("hiphop", "genres"):
+    for corpus in ("hiphop", "genres", "gospel"):
         for order in (3, 5):
             with TemporaryDirectory(dir=bench.scratch) as folder:
                 rows += compare(bench, corpus, order, Path(folder))
